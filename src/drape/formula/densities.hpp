@@ -1,0 +1,21 @@
+#pragma once
+
+#include "drape/formula/expr.hpp"
+
+/// R's densities, with R's argument order and defaults. Each is zero outside its support, and
+/// undefined for parameters that R rejects.
+namespace drape {
+
+Expr dnorm(const Expr& x, const Expr& mean = 0, const Expr& sd = 1);
+Expr dbeta(const Expr& x, const Expr& shape1, const Expr& shape2);
+Expr dgamma(const Expr& x, const Expr& shape, const Expr& rate = 1);
+Expr dexp(const Expr& x, const Expr& rate = 1);
+Expr dunif(const Expr& x, const Expr& low = 0, const Expr& high = 1);
+Expr dcauchy(const Expr& x, const Expr& location = 0, const Expr& scale = 1);
+Expr dt(const Expr& x, const Expr& df);
+Expr dlnorm(const Expr& x, const Expr& meanlog = 0, const Expr& sdlog = 1);
+Expr dweibull(const Expr& x, const Expr& shape, const Expr& scale = 1);
+Expr dpois(const Expr& x, const Expr& lambda);
+Expr dbinom(const Expr& x, const Expr& size, const Expr& prob);
+
+}  // namespace drape

@@ -1,0 +1,194 @@
+#include "drape/formula/encloser.hpp"
+
+namespace drape {
+namespace {
+
+/// Shorter slices are not worth copying.
+constexpr std::size_t kShortSlice = 64;
+
+Interval constant_range(double value) {
+  return std::isnan(value) ? Interval::undefined() : Interval::point(value);
+}
+
+/// The most that a quantity can reach between ends `a` and `b`, given its slope.
+double peak(double a, double b, const Interval& slope) {
+  if (slope.low >= 0) return b;
+  if (slope.high <= 0) return a;
+  // It stays under a line from each end. Any meeting point gives a bound; the crossing, the best.
+  const double t = std::clamp((b - a - slope.low) / (slope.high - slope.low), 0.0, 1.0);
+  const double rounding = 4 * kEpsilon * (std::abs(a) + std::abs(b) + slope.high - slope.low);
+  const double bound = std::max(a + slope.high * t, b - slope.low * (1 - t)) + rounding;
+  return std::isnan(t) || std::isnan(bound) ? kInfinity : bound;
+}
+
+/// The mean-value form: the range that the ends and the slope allow.
+Interval tightened(const Jet& jet, const Interval& a, const Interval& b) {
+  if (jet.value.partial || a.partial || b.partial) return jet.value;
+  const Interval allowed{-peak(-a.low, -b.low, -jet.slope), peak(a.high, b.high, jet.slope)};
+  // The ends' own enclosures stay inside, as computed values may lie anywhere in them.
+  return intersect(jet.value, hull(allowed, hull(a, b)));
+}
+
+/// True if operand `index` of a step can be held at its present enclosure with no real loss.
+bool is_idle(Op op, int index, const Interval& first, const Interval& own, const Interval& other) {
+  constexpr double kNegligible = 1e-14;
+  constexpr double kLogNegligible = -32;
+  if (op == Op::kWhere) {
+    const bool is_decided = first.is_point() || !first.contains(0);
+    return is_decided && !first.partial && index != (first.contains(0) ? 2 : 1);
+  }
+  if (own.partial) return false;
+  switch (op) {
+    case Op::kAdd:
+    case Op::kSub: return own.largest_size() < kNegligible * other.smallest_size();
+    case Op::kLogAddExp: return own.high - other.low < kLogNegligible;
+    case Op::kMin: return own.low > other.high;
+    case Op::kMax: return own.high < other.low;
+    default: return false;
+  }
+}
+
+}  // namespace
+
+SlicePointer slice_of(const Tape& tape) {
+  auto slice = std::make_shared<Slice>();
+  std::vector<bool> varies;
+  for (const Node& node : tape) {
+    Slice::Step step{.op = node.op, .operands = node.operands};
+    int varying = 0;
+    for (int i = 0; i < arity(node.op); ++i) varying += varies[node.operands[i]] ? 1 : 0;
+    step.entangled = varying > 1;
+    if (node.op == Op::kConstant) {
+      step.operands[0] = static_cast<NodeId>(slice->frozen.size());
+      slice->frozen.push_back({constant_range(node.value), {}});
+    }
+    varies.push_back(varying > 0 || node.op == Op::kVariable);
+    slice->steps.push_back(step);
+  }
+  return slice;
+}
+
+const Interval& Encloser::at(const Slice& slice, double x, Edge& edge) {
+  edge.x = x;
+  edge.values.resize(slice.steps.size());
+  Interval* values = edge.values.data();
+  for (std::size_t i = 0; i < slice.steps.size(); ++i) {
+    const auto& [op, entangled, in] = slice.steps[i];
+    if (op == Op::kConstant) {
+      values[i] = slice.frozen[in[0]].value;
+    } else if (op == Op::kVariable) {
+      values[i] = Interval::point(x);
+    } else {
+      values[i] = value_rule(op, values[in[0]], values[in[1]], values[in[2]]);
+    }
+  }
+  work_ += slice.steps.size();
+  return edge.result();
+}
+
+template <class Adjust>
+void Encloser::sweep(const Slice& slice, const Jet& x, Adjust adjust) {
+  jets_.resize(slice.steps.size());
+  for (std::size_t i = 0; i < slice.steps.size(); ++i) {
+    const auto& [op, entangled, in] = slice.steps[i];
+    Jet& jet = jets_[i];
+    if (op == Op::kConstant) {
+      jet = slice.frozen[in[0]];
+    } else if (op == Op::kVariable) {
+      jet = x;
+    } else {
+      const Jet& a = jets_[in[0]];
+      const Jet& b = jets_[in[1]];
+      const Jet& c = jets_[in[2]];
+      jet.value = value_rule(op, a.value, b.value, c.value);
+      jet.slope = slope_rule(op, jet.value, a, b, c);
+      // A slope such as 0/0 or a true infinity says nothing.
+      if (!(jet.slope.low < kInfinity && jet.slope.high > -kInfinity))
+        jet.slope = Interval::whole();
+      adjust(i, jet);
+    }
+  }
+  work_ += 2 * slice.steps.size();
+}
+
+Jet Encloser::between(const Slice& slice, const Edge& low, const Edge& high) {
+  const Jet x{{low.x, high.x}, Interval::point(high.x) - Interval::point(low.x)};
+  sweep(slice, x, [&](std::size_t i, Jet& jet) {
+    if (slice.steps[i].entangled) jet.value = tightened(jet, low.values[i], high.values[i]);
+  });
+  return jets_.back();
+}
+
+Jet Encloser::between(const Slice& slice, double low, double high) {
+  at(slice, low, first_);
+  at(slice, high, second_);
+  return between(slice, first_, second_);
+}
+
+double Encloser::underflow_effect(const Slice& slice, const Interval& range) {
+  // With x held still, a slope seeded at every step carries that step's error to the result.
+  constexpr Interval kLost{-0x1p-1000, 0x1p-1000};
+  bool overflows = false;
+  sweep(slice, {range, {}}, [&](std::size_t i, Jet& jet) {
+    const Op op = slice.steps[i].op;
+    overflows = overflows || !jet.value.is_finite();
+    if (op == Op::kLess || op == Op::kLessEqual) {
+      jet.slope = {};
+    } else if (jet.value.smallest_size() < kLost.high) {
+      jet.slope = jet.slope + kLost;
+    }
+  });
+  return overflows ? kInfinity : jets_.back().slope.largest_size();
+}
+
+SlicePointer Encloser::narrowed(const SlicePointer& slice) const {
+  const std::size_t size = slice->steps.size();
+  if (size < kShortSlice) return slice;
+  enum class Need : std::uint8_t { kNone, kFrozen, kLive };
+  std::vector<Need> needs(size, Need::kNone);
+  needs.back() = Need::kLive;
+  std::size_t kept = 0;
+  for (std::size_t i = size; i-- > 0;) {
+    kept += needs[i] != Need::kNone ? 1 : 0;
+    if (needs[i] != Need::kLive) continue;
+    const auto& [op, entangled, in] = slice->steps[i];
+    for (int k = 0; k < arity(op); ++k) {
+      const bool idle =
+          is_idle(op, k, jets_[in[0]].value, jets_[in[k]].value, jets_[in[k == 0 ? 1 : 0]].value);
+      needs[in[k]] = std::max(needs[in[k]], idle ? Need::kFrozen : Need::kLive);
+    }
+  }
+  if (kept > size * 2 / 3) return slice;
+
+  auto result = std::make_shared<Slice>();
+  result->steps.reserve(kept);
+  std::vector<NodeId> place(size);
+  for (std::size_t i = 0; i < size; ++i) {
+    if (needs[i] == Need::kNone) continue;
+    Slice::Step step = slice->steps[i];
+    if (needs[i] == Need::kFrozen || step.op == Op::kConstant) {
+      step = {.operands = {static_cast<NodeId>(result->frozen.size())}};
+      // A narrower cell scales the slope by a factor between 0 and 1.
+      result->frozen.push_back({jets_[i].value, hull(jets_[i].slope, {})});
+    }
+    for (int k = 0; k < arity(step.op); ++k) step.operands[k] = place[step.operands[k]];
+    place[i] = static_cast<NodeId>(result->steps.size());
+    result->steps.push_back(step);
+  }
+  return result;
+}
+
+std::vector<Interval> node_ranges(const Tape& tape, const Interval& range) {
+  std::vector<Interval> ranges(tape.size(), range);
+  for (std::size_t i = 0; i < tape.size(); ++i) {
+    const auto& [op, in, value] = tape[i];
+    if (op == Op::kConstant) {
+      ranges[i] = constant_range(value);
+    } else if (op != Op::kVariable) {
+      ranges[i] = value_rule(op, ranges[in[0]], ranges[in[1]], ranges[in[2]]);
+    }
+  }
+  return ranges;
+}
+
+}  // namespace drape

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "drape/formula/rules.hpp"
+#include "drape/formula/tape.hpp"
+
+namespace drape {
+
+/// A tape as it applies to one stretch of x. Parts that cannot matter there are frozen to their
+/// enclosures, so a narrow cell of a long sum costs only its nearby terms.
+struct Slice {
+  struct Step {
+    Op op = Op::kConstant;
+    /// Both operands vary, so the plain interval is loose and the slope can tighten it.
+    bool entangled = false;
+    /// For a constant, the first is its place in `frozen`.
+    std::array<NodeId, 3> operands{};
+  };
+  std::vector<Step> steps;
+  std::vector<Jet> frozen;
+};
+using SlicePointer = std::shared_ptr<const Slice>;
+
+SlicePointer slice_of(const Tape& tape);
+
+/// The enclosure of every step at one point.
+struct Edge {
+  double x = 0;
+  std::vector<Interval> values;
+  const Interval& result() const { return values.back(); }
+};
+
+/// Evaluates slices on intervals of x.
+class Encloser {
+ public:
+  const Interval& at(const Slice& slice, double x, Edge& edge);
+  Interval at(const Slice& slice, double x) { return at(slice, x, first_); }
+
+  /// The result between two edges. Its slope is per width of the cell, not per unit of x.
+  Jet between(const Slice& slice, const Edge& low, const Edge& high);
+  Jet between(const Slice& slice, double low, double high);
+
+  /// `slice` for any part of the cell that `between` was last given.
+  SlicePointer narrowed(const SlicePointer& slice) const;
+
+  /// Bounds how far underflow anywhere on the way can move the result for x in `range`.
+  /// Infinite if a step may overflow.
+  double underflow_effect(const Slice& slice, const Interval& range);
+
+  /// Steps evaluated so far: a measure of time that is the same on every machine.
+  std::uint64_t work() const { return work_; }
+
+ private:
+  template <class Adjust>
+  void sweep(const Slice& slice, const Jet& x, Adjust adjust);
+
+  Edge first_;
+  Edge second_;
+  std::vector<Jet> jets_;
+  std::uint64_t work_ = 0;
+};
+
+/// The plain interval of every node of `tape` for x in `range`.
+std::vector<Interval> node_ranges(const Tape& tape, const Interval& range);
+
+}  // namespace drape

@@ -1,0 +1,175 @@
+#include "drape/formula/expr.hpp"
+
+#include <cmath>
+#include <numbers>
+
+#include "drape/error.hpp"
+#include "drape/formula/composite.hpp"
+
+namespace drape {
+namespace {
+
+/// Repeated multiplication loses about one rounding per unit of exponent.
+constexpr double kLargestWholePower = 64;
+
+bool is_truth(const Expr& a) { return a.op() == Op::kLess || a.op() == Op::kLessEqual; }
+
+/// True if a result from finite, nonzero operands has left the range of doubles.
+bool out_of_range(Op op, double a, double b, double result) {
+  if (!std::isnormal(a) || (arity(op) > 1 && !std::isnormal(b))) return false;
+  if (std::isinf(result)) return true;
+  const bool can_underflow = op == Op::kMul || op == Op::kDiv || op == Op::kExp || op == Op::kPow ||
+                             op == Op::kWholePower || op == Op::kErfc;
+  return can_underflow && std::abs(result) < std::numeric_limits<double>::min();
+}
+
+/// 1 - a without cancellation, where a function of the same argument says it directly.
+std::optional<Expr> one_minus(const Expr& a) {
+  switch (a.op()) {
+    case Op::kExp: return -expm1(a.operand(0));
+    case Op::kCos: return 2 * pow(sin(a.operand(0) / 2), 2);
+    case Op::kCosh: return -2 * pow(sinh(a.operand(0) / 2), 2);
+    case Op::kErf: return erfc(a.operand(0));
+    case Op::kTanh: return 2 / (1 + exp(2 * a.operand(0)));
+    default: return {};
+  }
+}
+
+std::optional<Expr> one_plus(const Expr& a) {
+  if (a.op() != Op::kErf && a.op() != Op::kTanh) return {};
+  return one_minus(apply(a.op(), -a.operand(0)));
+}
+
+std::optional<Expr> log_near_one(const Expr& a) {
+  if (a.op() == Op::kAdd && a.operand(0).is(1)) return log1p(a.operand(1));
+  if (a.op() == Op::kAdd && a.operand(1).is(1)) return log1p(a.operand(0));
+  if (a.op() == Op::kSub && a.operand(0).is(1)) return log1p(-a.operand(1));
+  return {};
+}
+
+std::optional<Expr> simplify_sum(const Expr& a, const Expr& b) {
+  if (a.is(0)) return b;
+  if (b.is(0)) return a;
+  if (a.is(1)) return one_plus(b);
+  return b.is(1) ? one_plus(a) : std::nullopt;
+}
+
+std::optional<Expr> simplify_difference(const Expr& a, const Expr& b) {
+  if (a.is(0)) return -b;
+  if (b.is(0)) return a;
+  if (a.is(1)) return one_minus(b);
+  const auto negated = b.is(1) ? one_minus(a) : std::nullopt;
+  return negated ? std::optional(-*negated) : std::nullopt;
+}
+
+std::optional<Expr> simplify(Op op, const Expr& a, const Expr& b, const Expr& c) {
+  switch (op) {
+    case Op::kAdd: return simplify_sum(a, b);
+    case Op::kSub: return simplify_difference(a, b);
+    case Op::kMul:
+      if (a.is(1)) return b;
+      if (a.is(-1)) return -b;
+      [[fallthrough]];
+    case Op::kDiv:
+      if (b.is(1)) return a;
+      if (b.is(-1)) return -a;
+      return {};
+    case Op::kNeg: return a.op() == Op::kNeg ? std::optional(a.operand(0)) : std::nullopt;
+    case Op::kLog: return log_near_one(a);
+    case Op::kWhere:
+      if (a.constant() && !std::isnan(*a.constant())) return a.is(0) ? c : b;
+      if (is_truth(a) && b.is(1) && c.is(0)) return a;
+      return {};
+    default: return {};
+  }
+}
+
+}  // namespace
+
+Expr Expr::variable(Recorder& recorder, int number) {
+  return {recorder, recorder.add({.op = Op::kVariable, .value = static_cast<double>(number)})};
+}
+
+Expr Expr::constant(Recorder& recorder, double value) {
+  // One NaN for all, as processors differ in the bits of the NaNs that they make.
+  return {recorder, recorder.add({.op = Op::kConstant, .value = std::isnan(value) ? kNaN : value})};
+}
+
+NodeId Expr::id_in(Recorder& recorder) const {
+  if (recorder_ == nullptr) return constant(recorder, value_).id_;
+  if (recorder_ != &recorder) throw Refusal("a traced function used a value from another trace");
+  return id_;
+}
+
+std::optional<double> Expr::constant() const {
+  if (op() != Op::kConstant) return {};
+  return recorder_ != nullptr ? (*recorder_)[id_].value : value_;
+}
+
+Expr apply(Op op, const Expr& a, const Expr& b, const Expr& c) {
+  Recorder* recorder = a.recorder();
+  if (recorder == nullptr) recorder = b.recorder();
+  if (recorder == nullptr) recorder = c.recorder();
+  if (op != Op::kOpaque && a.constant() && b.constant() && c.constant()) {
+    const double first = *a.constant();
+    const double second = *b.constant();
+    const double result = maths::apply(op, first, second, *c.constant());
+    if (recorder == nullptr) return result;
+    if (!out_of_range(op, first, second, result)) return Expr::constant(*recorder, result);
+  }
+  if (recorder == nullptr) throw Refusal("an opaque function needs a variable to work on");
+  if (const auto simpler = simplify(op, a, b, c)) return *simpler;
+  Node node{.op = op};
+  const std::array operands{a, b, c};
+  for (int i = 0; i < arity(op); ++i) node.operands[i] = operands[i].id_in(*recorder);
+  return {*recorder, recorder->add(node)};
+}
+
+Expr replay(const Tape& tape, Recorder& recorder, std::span<const Expr> variables) {
+  std::vector<Expr> made;
+  made.reserve(tape.size());
+  for (const Node& node : tape) {
+    const auto operand = [&](int i) {
+      return i < arity(node.op) ? made[node.operands[i]] : Expr();
+    };
+    if (node.op == Op::kConstant) {
+      made.push_back(Expr::constant(recorder, node.value));
+    } else if (node.op == Op::kVariable) {
+      made.push_back(variables[static_cast<std::size_t>(node.value)]);
+    } else {
+      made.push_back(apply(node.op, operand(0), operand(1), operand(2)));
+    }
+  }
+  return made.back();
+}
+
+Expr pow(const Expr& base, const Expr& exponent) {
+  const auto power = exponent.constant();
+  if (power && !base.constant()) {
+    if (*power == 0) return 1;
+    if (*power == 1) return base;
+    if (*power == 0.5) return sqrt(base);
+    if (*power == std::floor(*power) && std::abs(*power) <= kLargestWholePower) {
+      return apply(Op::kWholePower, base, exponent);
+    }
+  }
+  return apply(Op::kPow, base, exponent);
+}
+
+Expr log10(const Expr& a) {
+  // Whole powers of ten give whole numbers, which `floor` and exponents rely on.
+  if (const auto value = a.constant(); value && *value > 0) {
+    const double nearest = std::round(maths::log(*value) / std::numbers::ln10);
+    if (maths::pow(10, nearest) == *value) return nearest;
+  }
+  return log(a) / std::numbers::ln10;
+}
+
+Expr gamma(const Expr& a) {
+  if (const auto value = a.constant(); value && std::isnormal(maths::host::gamma(*value))) {
+    return maths::host::gamma(*value);
+  }
+  return where(a < 0, apply(Op::kSign, sin(kPi * a)), 1) * exp(lgamma(a));
+}
+
+}  // namespace drape

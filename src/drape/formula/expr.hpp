@@ -1,0 +1,89 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "drape/formula/tape.hpp"
+
+namespace drape {
+
+/// What a generic lambda is called with while it is traced: arithmetic on it records a tape.
+/// It does not convert to bool or double, so a branch on x fails to compile; use `where`.
+class Expr {
+ public:
+  Expr(double value = 0) : value_(value) {}  // NOLINT(google-explicit-constructor)
+  Expr(Recorder& recorder, NodeId id) : recorder_(&recorder), id_(id) {}
+
+  static Expr variable(Recorder& recorder, int number);
+  /// A constant that stays exact, as a node, in operations that would overflow or underflow.
+  static Expr constant(Recorder& recorder, double value);
+
+  /// Null for a bare number.
+  Recorder* recorder() const { return recorder_; }
+  NodeId id_in(Recorder& recorder) const;
+  Op op() const { return recorder_ != nullptr ? (*recorder_)[id_].op : Op::kConstant; }
+  Expr operand(int index) const { return {*recorder_, (*recorder_)[id_].operands[index]}; }
+  std::optional<double> constant() const;
+  bool is(double value) const { return constant() == value; }
+  bool same_node(const Expr& other) const {
+    return recorder_ != nullptr && recorder_ == other.recorder_ && id_ == other.id_;
+  }
+
+ private:
+  Recorder* recorder_ = nullptr;
+  NodeId id_ = 0;
+  double value_ = 0;
+};
+
+/// Records one op. Constants fold, and the usual cancelling forms become their exact equivalents.
+Expr apply(Op op, const Expr& a, const Expr& b = {}, const Expr& c = {});
+
+/// Records `tape` again with `variables` in place of its own.
+Expr replay(const Tape& tape, Recorder& recorder, std::span<const Expr> variables);
+
+inline Expr operator+(const Expr& a, const Expr& b) { return apply(Op::kAdd, a, b); }
+inline Expr operator-(const Expr& a, const Expr& b) { return apply(Op::kSub, a, b); }
+inline Expr operator*(const Expr& a, const Expr& b) { return apply(Op::kMul, a, b); }
+inline Expr operator/(const Expr& a, const Expr& b) { return apply(Op::kDiv, a, b); }
+inline Expr operator-(const Expr& a) { return apply(Op::kNeg, a); }
+inline Expr operator+(const Expr& a) { return a; }
+inline Expr& operator+=(Expr& a, const Expr& b) { return a = a + b; }
+inline Expr& operator-=(Expr& a, const Expr& b) { return a = a - b; }
+inline Expr& operator*=(Expr& a, const Expr& b) { return a = a * b; }
+inline Expr& operator/=(Expr& a, const Expr& b) { return a = a / b; }
+
+inline Expr less(const Expr& a, const Expr& b) { return apply(Op::kLess, a, b); }
+inline Expr less_equal(const Expr& a, const Expr& b) { return apply(Op::kLessEqual, a, b); }
+inline Expr operator<(const Expr& a, const Expr& b) { return less(a, b); }
+inline Expr operator>(const Expr& a, const Expr& b) { return less(b, a); }
+inline Expr operator<=(const Expr& a, const Expr& b) { return less_equal(a, b); }
+inline Expr operator>=(const Expr& a, const Expr& b) { return less_equal(b, a); }
+
+/// `a` where `condition` is not zero, else `b`. The side not taken may be undefined.
+inline Expr where(const Expr& condition, const Expr& a, const Expr& b) {
+  return apply(Op::kWhere, condition, a, b);
+}
+inline Expr operator&&(const Expr& a, const Expr& b) { return where(a, where(b, 1, 0), 0); }
+inline Expr operator||(const Expr& a, const Expr& b) { return where(a, 1, where(b, 1, 0)); }
+
+#define DRAPE_UNARY(op, name, accuracy) \
+  inline Expr name(const Expr& a) { return apply(Op::op, a); }
+#define DRAPE_BINARY(op, name, accuracy) \
+  inline Expr name(const Expr& a, const Expr& b) { return apply(Op::op, a, b); }
+DRAPE_UNARY_FUNCTIONS(DRAPE_UNARY)
+DRAPE_UNARY(kAbs, abs, )
+DRAPE_UNARY(kAbs, fabs, )
+DRAPE_UNARY(kSqrt, sqrt, )
+DRAPE_UNARY(kFloor, floor, )
+DRAPE_BINARY(kMin, min, )
+DRAPE_BINARY(kMax, max, )
+DRAPE_BINARY(kAtan2, atan2, )
+#undef DRAPE_UNARY
+#undef DRAPE_BINARY
+
+Expr pow(const Expr& base, const Expr& exponent);
+Expr log10(const Expr& a);
+Expr gamma(const Expr& a);
+inline Expr tgamma(const Expr& a) { return gamma(a); }
+
+}  // namespace drape

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include "drape/formula/densities.hpp"
+#include "drape/formula/expr.hpp"
+
+namespace drape {
+
+inline constexpr std::size_t kMaxFormulaBytes = 1'000'000;
+inline constexpr std::size_t kMaxFormulaOperations = 200'000;
+inline constexpr int kMaxFormulaNesting = 500;
+
+using Constants = std::map<std::string, double, std::less<>>;
+
+/// A generic callable that accepts `Expr`, and so can be recorded.
+template <class Function>
+concept Traceable = std::is_invocable_r_v<Expr, const Function&, Expr>;
+
+/// A function of one variable that drape can see into, and so can prove bounds on.
+class Formula {
+ public:
+  /// Throws a `Refusal` that points at the place of any mistake.
+  explicit Formula(std::string_view text, const Constants& constants = {},
+                   std::string variable = "x");
+
+  /// Calls `function` once and records what it does.
+  template <Traceable Function>
+  explicit Formula(const Function& function) {
+    Recorder recorder;
+    keep(recorder, function(Expr::variable(recorder, 0)));
+  }
+
+  const Tape& tape() const { return tape_; }
+  const std::string& variable() const { return variable_; }
+
+ private:
+  void keep(Recorder& recorder, const Expr& result);
+
+  Tape tape_;
+  std::string variable_ = "x";
+};
+
+/// The value of a formula with no variable, such as "-pi/2" or "inf".
+double evaluate_constant(std::string_view text, const Constants& constants = {});
+
+}  // namespace drape

@@ -1,0 +1,204 @@
+#include "drape/formula/log_form.hpp"
+
+#include <numbers>
+
+#include "drape/formula/encloser.hpp"
+#include "drape/formula/expr.hpp"
+
+namespace drape {
+namespace {
+
+/// One node, both as a plain value and as a sign with a log-magnitude.
+struct Form {
+  Expr value;
+  Expr log_size;
+  /// A constant where the sign is known. It may be anything where the value is zero.
+  Expr sign = 1;
+  /// The value may leave the range of doubles at an ordinary x, so only `log_size` can be trusted.
+  bool is_wild = false;
+  Interval range;
+};
+
+bool leaves_range(const Interval& range) {
+  return range.largest_size() > 1e100 || range.smallest_size() < 1e-100;
+}
+
+Expr sign_of(const Expr& value) { return apply(Op::kSign, value); }
+Expr log_add_exp(const Expr& a, const Expr& b) { return apply(Op::kLogAddExp, a, b); }
+
+/// The log of a node: undefined where the node is negative.
+Expr log_of(const Form& a) {
+  return a.sign.is(1) ? a.log_size : apply(Op::kLogIfPositive, a.log_size, a.sign);
+}
+
+/// A node that is trusted as computed.
+Form plain(const Expr& value, const Interval& range) {
+  if (range.low >= 0 && !range.partial) return {value, log(value), 1, false, range};
+  if (range.high <= 0 && !range.partial) return {value, log(-value), -1, false, range};
+  // 1 + u keeps a small u this way, which a large power would otherwise show to be lost.
+  Expr log_size = log(abs(value));
+  if (const Expr direct = log(value); direct.op() == Op::kLog1p) {
+    log_size = where(value > 0.5, direct, log_size);
+    if (range.low >= 0) log_size = direct;
+  }
+  return {value, log_size, range.low >= 0 ? Expr(1) : sign_of(value), false, range};
+}
+
+/// A node known by its log. A wild one takes its value from there too.
+Form from_log(Form form, const Expr& log_size, const Expr& sign, bool is_wild) {
+  form.log_size = log_size;
+  form.sign = form.range.low >= 0 ? Expr(1) : sign;
+  form.is_wild = form.is_wild || is_wild;
+  if (form.is_wild) form.value = form.sign * exp(log_size);
+  return form;
+}
+
+Form negated(const Form& a) { return {-a.value, a.log_size, -a.sign, a.is_wild, -a.range}; }
+
+Form sum(Form form, const Form& a, const Form& b) {
+  form.is_wild = a.is_wild || b.is_wild;
+  if (a.sign.constant() && a.sign.constant() == b.sign.constant()) {
+    if (form.is_wild || !form.range.is_finite()) {
+      form.log_size = log_add_exp(a.log_size, b.log_size);
+      form.sign = a.sign;
+    }
+  } else if (form.is_wild) {
+    // Divide both terms by the larger, so that neither leaves the range.
+    const Expr ratio = apply(Op::kLogRatio, a.log_size, b.log_size);
+    const Expr scaled = a.sign * exp(min(ratio, 0)) + b.sign * exp(min(-ratio, 0));
+    form.log_size = max(a.log_size, b.log_size) + log(abs(scaled));
+    if (!form.sign.constant()) form.sign = sign_of(scaled);
+  }
+  return form;
+}
+
+Form power(const Form& form, const Form& base, const Form& exponent) {
+  const auto constant = exponent.value.constant();
+  // Lower powers of a tame base stay plain: polynomials cancel better that way.
+  const bool is_steep = !constant || std::abs(*constant) > 16;
+  const bool is_wild = base.is_wild || (is_steep && leaves_range(form.range));
+  if (constant && *constant == std::floor(*constant)) {
+    const bool is_odd = *constant / 2 != std::floor(*constant / 2);
+    return from_log(form, *constant * base.log_size, is_odd ? base.sign : 1, is_wild);
+  }
+  if (!constant && base.range.high < 0) return form;
+  return from_log(form, exponent.value * log_of(base), 1, is_wild);
+}
+
+/// a if `takes_a`, else b.
+Form choice(Form form, const Expr& takes_a, const Form& a, const Form& b) {
+  form.log_size = where(takes_a, a.log_size, b.log_size);
+  if (!form.sign.constant()) form.sign = where(takes_a, a.sign, b.sign);
+  form.is_wild = a.is_wild || b.is_wild;
+  return form;
+}
+
+/// The larger of two nodes, or the smaller.
+Form extreme(Form form, Op op, const Form& a, const Form& b) {
+  if (!a.is_wild && !b.is_wild) return form;
+  if (a.sign.is(1) && b.sign.is(1)) {
+    return from_log(form, apply(op, a.log_size, b.log_size), 1, true);
+  }
+  const Expr a_is_less = sum(plain(a.value - b.value, Interval::whole()), a, negated(b)).sign < 0;
+  return op == Op::kMin ? choice(form, a_is_less, a, b) : choice(form, a_is_less, b, a);
+}
+
+/// For a function that is `slope` times its argument near zero, where a wild argument underflows.
+Form linear_near_zero(Form form, const Form& a, double slope = 1) {
+  if (!a.is_wild) return form;
+  const Expr is_tiny = a.log_size < -600;
+  form.log_size = where(is_tiny, a.log_size + log(Expr(slope)), form.log_size);
+  if (!form.sign.constant()) form.sign = where(is_tiny, a.sign, form.sign);
+  form.is_wild = true;
+  return form;
+}
+
+Form exponential(Form form, Op op, const Form& a) {
+  constexpr double kLog2 = std::numbers::ln2;
+  const Expr& u = a.value;
+  form.is_wild = op == Op::kExp || op == Op::kErfc ? leaves_range(form.range)
+                                                   : form.range.largest_size() > 1e100;
+  if (op == Op::kExp) form.log_size = u;
+  if (!form.is_wild) return form;
+  const Expr size = a.sign.constant() ? a.sign * u : abs(u);
+  if (op == Op::kErfc) form.log_size = apply(Op::kLogErfc, u);
+  if (op == Op::kCosh) form.log_size = log_add_exp(u, -u) - kLog2;
+  if (op == Op::kSinh) form.log_size = size + log(-expm1(-2 * size)) - kLog2;
+  if (op == Op::kExpm1) form.log_size = max(u, 0) + log(-expm1(-size));
+  if (op == Op::kSinh || op == Op::kExpm1) form.sign = a.sign;
+  return form;
+}
+
+/// a < b or a <= b. Wild operands are compared by their logs.
+Expr comparison(Op op, const Form& a, const Form& b) {
+  const bool by_logs = (a.is_wild || b.is_wild) && a.sign.is(1) && b.sign.is(1);
+  return by_logs ? apply(op, a.log_size, b.log_size) : apply(op, a.value, b.value);
+}
+
+Expr plain_value(Op op, const Form& a, const Form& b, const Form& c) {
+  const bool needs_logs = a.is_wild || !a.range.is_finite();
+  if (op == Op::kLog && (needs_logs || a.range.smallest_size() == 0)) return log_of(a);
+  if (op == Op::kLog1p && needs_logs && a.sign.is(1)) return log_add_exp(0, a.log_size);
+  if (op == Op::kLess || op == Op::kLessEqual) return comparison(op, a, b);
+  return apply(op, a.value, b.value, c.value);
+}
+
+Form form_of(Op op, const Interval& range, const Form& a, const Form& b, const Form& c) {
+  Form form = plain(plain_value(op, a, b, c), range);
+  const bool is_beyond =
+      range.smallest_size() > 1e300 || (range.largest_size() < 1e-300 && !range.is_point());
+  const bool is_wild = a.is_wild || b.is_wild || is_beyond;
+  switch (op) {
+    case Op::kAdd: return sum(form, a, b);
+    case Op::kSub: return sum(form, a, negated(b));
+    case Op::kMul: return from_log(form, a.log_size + b.log_size, a.sign * b.sign, is_wild);
+    case Op::kDiv: return from_log(form, a.log_size - b.log_size, a.sign * b.sign, is_wild);
+    case Op::kNeg: return negated(a);
+    case Op::kAbs: return {form.value, a.log_size, 1, a.is_wild, range};
+    case Op::kSqrt: return from_log(form, 0.5 * log_of(a), 1, is_wild);
+    case Op::kPow:
+    case Op::kWholePower: form.is_wild = is_beyond; return power(form, a, b);
+    case Op::kMin:
+    case Op::kMax: return extreme(form, op, a, b);
+    case Op::kWhere: return choice(form, a.value, b, c);
+    case Op::kExp:
+    case Op::kErfc:
+    case Op::kCosh: return exponential(form, op, a);
+    case Op::kSinh:
+    case Op::kExpm1: return linear_near_zero(exponential(form, op, a), a);
+    case Op::kLog1p:
+    case Op::kSin:
+    case Op::kTan:
+    case Op::kAsin:
+    case Op::kAtan:
+    case Op::kTanh: return linear_near_zero(form, a);
+    case Op::kErf: return linear_near_zero(form, a, 2 * std::numbers::inv_sqrtpi);
+    default: return form;
+  }
+}
+
+}  // namespace
+
+LogForm log_form(const Tape& tape, bool is_log, const Interval& range) {
+  const std::vector<Interval> ranges = node_ranges(tape, range);
+  Recorder recorder;
+  std::vector<Form> forms;
+  forms.reserve(tape.size());
+  const Form unused;
+  for (const auto& [op, in, value] : tape) {
+    const Interval& own = ranges[forms.size()];
+    if (op == Op::kConstant) {
+      forms.push_back(plain(Expr::constant(recorder, value), own));
+    } else if (op == Op::kVariable) {
+      forms.push_back(plain(Expr::variable(recorder, static_cast<int>(value)), own));
+    } else {
+      forms.push_back(form_of(op, own, forms[in[0]], arity(op) > 1 ? forms[in[1]] : unused,
+                              arity(op) > 2 ? forms[in[2]] : unused));
+    }
+  }
+  const Form& root = forms.back();
+  const auto tape_of = [&](const Expr& result) { return recorder.tape(result.id_in(recorder)); };
+  return {tape_of(is_log ? root.value : log_of(root)), tape_of(is_log ? 1 : root.sign)};
+}
+
+}  // namespace drape

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "drape/formula/interval.hpp"
+#include "drape/formula/tape.hpp"
+
+namespace drape {
+
+/// A density rewritten so that doubles can hold every step, however large or small it is on paper.
+struct LogForm {
+  /// The log of the density. It is undefined where the density is negative or undefined.
+  Tape log_density;
+  /// Below zero where the density is.
+  Tape sign;
+};
+
+/// `tape` is a density, or its log if `is_log`, with x in `range`.
+LogForm log_form(const Tape& tape, bool is_log, const Interval& range);
+
+}  // namespace drape

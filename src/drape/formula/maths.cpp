@@ -1,0 +1,16 @@
+#include "drape/formula/maths.hpp"
+
+#include <sleef.h>
+
+namespace drape::maths::host {
+
+#define DRAPE_UNARY(op, name, accuracy) \
+  double name(double a) noexcept { return Sleef_cinz_##name##d1_##accuracy##purec(a); }
+#define DRAPE_BINARY(op, name, accuracy) \
+  double name(double a, double b) noexcept { return Sleef_cinz_##name##d1_##accuracy##purec(a, b); }
+DRAPE_UNARY_FUNCTIONS(DRAPE_UNARY)
+DRAPE_BINARY_FUNCTIONS(DRAPE_BINARY)
+
+double gamma(double a) noexcept { return Sleef_cinz_tgammad1_u10purec(a); }
+
+}  // namespace drape::maths::host

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+
+// Functions that a maths library supplies: X(op, name in C and SLEEF, SLEEF's accuracy suffix).
+#define DRAPE_UNARY_FUNCTIONS(X) \
+  X(kExp, exp, u10)              \
+  X(kExpm1, expm1, u10)          \
+  X(kLog, log, u10)              \
+  X(kLog1p, log1p, u10)          \
+  X(kSin, sin, u10)              \
+  X(kCos, cos, u10)              \
+  X(kTan, tan, u10)              \
+  X(kAsin, asin, u10)            \
+  X(kAcos, acos, u10)            \
+  X(kAtan, atan, u10)            \
+  X(kSinh, sinh, u10)            \
+  X(kCosh, cosh, u10)            \
+  X(kTanh, tanh, u10)            \
+  X(kErf, erf, u10)              \
+  X(kErfc, erfc, u15)            \
+  X(kLgamma, lgamma, u10)
+
+#define DRAPE_BINARY_FUNCTIONS(X) \
+  X(kPow, pow, u10)               \
+  X(kAtan2, atan2, u10)
+
+// Operations that IEEE arithmetic settles exactly: X(op, its value from a, b and c).
+#define DRAPE_ARITHMETIC(X)                        \
+  X(kAdd, a + b)                                   \
+  X(kSub, a - b)                                   \
+  X(kMul, (a) * (b))                               \
+  X(kDiv, a / b)                                   \
+  X(kNeg, -a)                                      \
+  X(kAbs, maths::abs(a))                           \
+  X(kSqrt, maths::sqrt(a))                         \
+  X(kFloor, maths::floor(a))                       \
+  X(kMin, maths::min(a, b))                        \
+  X(kMax, maths::max(a, b))                        \
+  X(kLess, maths::less(a, b))                      \
+  X(kLessEqual, maths::less_equal(a, b))           \
+  X(kZeroIfUndefined, maths::zero_if_undefined(a)) \
+  X(kWhere, maths::where(a, b, c))
+
+namespace drape {
+
+/// What a node of a tape computes. Fingerprints hash these numbers, so reordering changes samples.
+enum class Op : std::uint8_t {
+#define DRAPE_OP(op, ...) op,
+  DRAPE_ARITHMETIC(DRAPE_OP) DRAPE_UNARY_FUNCTIONS(DRAPE_OP) DRAPE_BINARY_FUNCTIONS(DRAPE_OP)
+#undef DRAPE_OP
+  /// The caller's own function. It is skipped where its operand is NaN.
+  kOpaque,
+  kConstant,
+  kVariable,
+  // The rest are composite: each has an interval rule of its own, and runs as the ops above.
+  kWholePower,
+  kSign,
+  kLogAddExp,
+  kLogRatio,
+  kLogIfPositive,
+  kLogErfc,
+};
+
+constexpr bool is_composite(Op op) { return op > Op::kVariable; }
+
+constexpr int arity(Op op) {
+  switch (op) {
+    case Op::kConstant:
+    case Op::kVariable: return 0;
+    case Op::kAdd:
+    case Op::kSub:
+    case Op::kMul:
+    case Op::kDiv:
+    case Op::kMin:
+    case Op::kMax:
+    case Op::kLess:
+    case Op::kLessEqual:
+    case Op::kPow:
+    case Op::kAtan2:
+    case Op::kWholePower:
+    case Op::kLogAddExp:
+    case Op::kLogRatio:
+    case Op::kLogIfPositive: return 2;
+    case Op::kWhere: return 3;
+    default: return 1;
+  }
+}
+
+}  // namespace drape

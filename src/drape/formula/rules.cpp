@@ -1,0 +1,177 @@
+#include "drape/formula/rules.hpp"
+
+#include "drape/formula/interval_functions.hpp"
+
+namespace drape {
+namespace {
+
+namespace in = intervals;
+
+constexpr Interval kTwoOverRootPi{1.128379167095512, 1.128379167095513};
+
+Interval truth(bool always, bool never) { return {always ? 1.0 : 0.0, never ? 0.0 : 1.0}; }
+double sign_of(double x) { return x > 0 ? 1 : (x < 0 ? -1 : 0); }
+bool is_zero(const Interval& a) { return a.low == 0 && a.high == 0; }
+
+Interval where_rule(const Interval& condition, const Interval& a, const Interval& b) {
+  if (is_zero(condition)) return b;
+  if (!condition.contains(0)) return a;
+  if (a.is_undefined()) return {b.low, b.high, true};
+  if (b.is_undefined()) return {a.low, a.high, true};
+  return hull(a, b);
+}
+
+Interval log_ratio_rule(const Interval& a, const Interval& b) {
+  const bool may_tie =
+      (a.low == -kInfinity && b.low == -kInfinity) || (a.high == kInfinity && b.high == kInfinity);
+  const Interval difference = a - b;
+  if (difference.is_undefined()) return {};
+  return may_tie ? hull(difference, {}) : difference;
+}
+
+Interval log_if_positive_rule(const Interval& size, const Interval& sign) {
+  if (sign.low >= 0 || size.high == -kInfinity) return size;
+  if (sign.high >= 0) return {-kInfinity, size.high, true};
+  return size.low > -kInfinity ? Interval::undefined() : Interval{-kInfinity, -kInfinity, true};
+}
+
+Interval defined_value(Op op, const Interval& a, const Interval& b) {
+  switch (op) {
+    case Op::kAdd: return a + b;
+    case Op::kSub: return a - b;
+    case Op::kMul: return a * b;
+    case Op::kDiv: return a / b;
+    case Op::kNeg: return -a;
+    case Op::kAbs: return magnitude(a);
+    case Op::kSqrt: return in::sqrt(a);
+    case Op::kFloor: return {std::floor(a.low), std::floor(a.high)};
+    case Op::kMin: return {std::min(a.low, b.low), std::min(a.high, b.high)};
+    case Op::kMax: return {std::max(a.low, b.low), std::max(a.high, b.high)};
+    case Op::kLess: return truth(a.high < b.low, a.low >= b.high);
+    case Op::kLessEqual: return truth(a.high <= b.low, a.low > b.high);
+#define DRAPE_UNARY(op, name, accuracy)        \
+  case Op::op: return in::name(a);             \
+      #define DRAPE_BINARY(op, name, accuracy) \
+  case Op::op: return in::name(a, b);
+      DRAPE_UNARY_FUNCTIONS(DRAPE_UNARY)
+      DRAPE_BINARY_FUNCTIONS(DRAPE_BINARY)
+    case Op::kWholePower: return in::whole_power(a, b.low);
+    case Op::kSign: return {sign_of(a.low), sign_of(a.high)};
+    case Op::kLogAddExp: return in::log_add_exp(a, b);
+    case Op::kLogRatio: return log_ratio_rule(a, b);
+    case Op::kLogIfPositive: return log_if_positive_rule(a, b);
+    case Op::kLogErfc: return in::log_erfc(a);
+    default: return {-kInfinity, kInfinity, true};
+  }
+}
+
+Interval power_slope(const Interval& value, const Jet& a, const Jet& b) {
+  const double exponent = b.value.low;
+  if (b.value.is_point() && is_zero(b.slope) && std::abs(exponent) < 0x1p53) {
+    if (exponent < 0 && a.value.low < 0 && a.value.high >= 0) return Interval::whole();
+    if (exponent == std::floor(exponent)) {
+      return exponent * in::whole_power(a.value, exponent - 1) * a.slope;
+    }
+    return exponent * in::pow(a.value, b.value - Interval::point(1)) * a.slope;
+  }
+  if (a.value.low <= 0) return Interval::whole();
+  return value * (b.slope * in::log(a.value) + b.value * (a.slope / a.value));
+}
+
+/// The slope of whichever of two quantities is the smaller.
+Interval slope_of_lesser(const Interval& a, const Interval& b, const Interval& a_slope,
+                         const Interval& b_slope) {
+  if (a.high <= b.low) return a_slope;
+  return b.high <= a.low ? b_slope : hull(a_slope, b_slope);
+}
+
+/// A mean of the two slopes, each weighted by its term's share of the sum.
+Interval log_add_exp_slope(const Jet& a, const Jet& b) {
+  if (b.value.high == -kInfinity) return a.slope;
+  if (a.value.high == -kInfinity) return b.slope;
+  const bool a_leads = a.value.low >= b.value.low;
+  const Jet& lead = a_leads ? a : b;
+  const Jet& other = a_leads ? b : a;
+  const Interval share = intersect(1 / (1 + in::exp(lead.value - other.value)), {0, 1});
+  const auto mean = [&](double s) {
+    return (1 - Interval::point(s)) * lead.slope + s * other.slope;
+  };
+  return intersect(hull(mean(share.low), mean(share.high)), hull(a.slope, b.slope));
+}
+
+/// The derivative of log(erfc(x)) falls with x, and lies between -2x - 1/x and -2x for x > 0.
+Interval log_erfc_derivative(const Interval& a) {
+  const auto at = [](double x) {
+    const Interval point = Interval::point(x);
+    if (x > 25) return -2 * point - Interval{0, round_up(1 / x)};
+    if (x < -25) return Interval{-1e-270, 0};
+    return -kTwoOverRootPi * in::exp(-in::square(point)) / in::erfc(point);
+  };
+  return {at(a.high).low, at(std::min(a.low, kLargest)).high};
+}
+
+}  // namespace
+
+Interval value_rule(Op op, const Interval& a, const Interval& b, const Interval& c) {
+  const bool has_second = op != Op::kWhere && arity(op) > 1;
+  if (a.is_undefined() || (has_second && b.is_undefined())) return Interval::undefined();
+  Interval result = op == Op::kWhere ? where_rule(a, b, c) : defined_value(op, a, b);
+  result.partial = result.partial || a.partial || (has_second && b.partial);
+  return result;
+}
+
+Interval slope_rule(Op op, const Interval& value, const Jet& a, const Jet& b, const Jet& c) {
+  const Interval& x = a.value;
+  const Interval& dx = a.slope;
+  if (value.partial) return Interval::whole();
+  if (value.is_point()) return {};
+  switch (op) {
+    case Op::kAdd: return dx + b.slope;
+    case Op::kLogRatio:
+      if (!x.is_finite() && !b.value.is_finite()) return Interval::whole();
+      [[fallthrough]];
+    case Op::kSub: return dx - b.slope;
+    case Op::kMul:
+      if (is_zero(dx)) return x * b.slope;
+      return is_zero(b.slope) ? dx * b.value : dx * b.value + x * b.slope;
+    case Op::kDiv:
+      if (b.value.contains(0)) return Interval::whole();
+      return (is_zero(b.slope) ? dx : dx - value * b.slope) / b.value;
+    case Op::kNeg: return -dx;
+    case Op::kAbs: return slope_of_lesser(x, {}, -dx, dx);
+    case Op::kSqrt: return dx / (2 * value);
+    case Op::kMin: return slope_of_lesser(x, b.value, dx, b.slope);
+    case Op::kMax: return slope_of_lesser(x, b.value, b.slope, dx);
+    case Op::kWhere:
+      if (is_zero(x)) return c.slope;
+      return x.contains(0) ? Interval::whole() : b.slope;
+    case Op::kExp: return value * dx;
+    case Op::kExpm1: return in::exp(x) * dx;
+    case Op::kLog: return dx / x;
+    case Op::kLog1p: return dx / (1 + x);
+    case Op::kSin: return in::cos(x) * dx;
+    case Op::kCos: return -in::sin(x) * dx;
+    case Op::kTan: return value.is_finite() ? (1 + in::square(value)) * dx : Interval::whole();
+    case Op::kAsin: return dx / in::sqrt((1 - x) * (1 + x));
+    case Op::kAcos: return -dx / in::sqrt((1 - x) * (1 + x));
+    case Op::kAtan: return dx / (1 + in::square(x));
+    case Op::kSinh: return in::cosh(x) * dx;
+    case Op::kCosh: return in::sinh(x) * dx;
+    case Op::kTanh: return dx / in::square(in::cosh(x));
+    case Op::kErf: return kTwoOverRootPi * in::exp(-in::square(x)) * dx;
+    case Op::kErfc: return -kTwoOverRootPi * in::exp(-in::square(x)) * dx;
+    case Op::kLgamma: return in::digamma(x) * dx;
+    case Op::kPow:
+    case Op::kWholePower: return power_slope(value, a, b);
+    case Op::kAtan2:
+      if (in::atan2_jumps(x, b.value)) return Interval::whole();
+      return (b.value * dx - x * b.slope) / (in::square(x) + in::square(b.value));
+    case Op::kLogAddExp: return log_add_exp_slope(a, b);
+    case Op::kLogIfPositive: return dx;
+    case Op::kLogErfc: return log_erfc_derivative(x) * dx;
+    // Steps: one that does not jump here has a point as its value.
+    default: return Interval::whole();
+  }
+}
+
+}  // namespace drape

@@ -1,0 +1,45 @@
+#include "drape/formula/tape.hpp"
+
+#include <bit>
+
+namespace drape {
+
+std::size_t Recorder::Identity::operator()(const Node& node) const {
+  std::uint64_t hash = std::bit_cast<std::uint64_t>(node.value) + static_cast<unsigned>(node.op);
+  for (const NodeId operand : node.operands) hash = (hash ^ (hash >> 29U)) * 1000003 + operand;
+  return hash;
+}
+
+bool Recorder::Identity::operator()(const Node& left, const Node& right) const {
+  return left.op == right.op && left.operands == right.operands &&
+         std::bit_cast<std::uint64_t>(left.value) == std::bit_cast<std::uint64_t>(right.value);
+}
+
+NodeId Recorder::add(const Node& node) {
+  const auto [entry, is_new] = known_.try_emplace(node, static_cast<NodeId>(nodes_.size()));
+  if (is_new) nodes_.push_back(node);
+  return entry->second;
+}
+
+Tape Recorder::tape(NodeId root) const {
+  constexpr NodeId kUnplaced = ~NodeId{0};
+  std::vector<NodeId> place(root + 1, kUnplaced);
+  Tape tape;
+  for (std::vector<NodeId> path{root}; !path.empty();) {
+    Node node = nodes_[path.back()];
+    int placed = 0;
+    for (; placed < arity(node.op) && place[node.operands[placed]] != kUnplaced; ++placed) {
+      node.operands[placed] = place[node.operands[placed]];
+    }
+    if (placed < arity(node.op)) {
+      path.push_back(node.operands[placed]);
+      continue;
+    }
+    place[path.back()] = static_cast<NodeId>(tape.size());
+    tape.push_back(node);
+    path.pop_back();
+  }
+  return tape;
+}
+
+}  // namespace drape

@@ -1,0 +1,85 @@
+#include "drape/formula/tidy.hpp"
+
+#include "drape/formula/encloser.hpp"
+#include "drape/formula/expr.hpp"
+
+namespace drape {
+namespace {
+
+/// Shorter sums keep the order in which they were typed.
+constexpr std::size_t kLongSum = 8;
+
+bool is_sum(Op op) { return op == Op::kAdd || op == Op::kSub; }
+
+Expr pairwise_sum(std::vector<Expr> terms) {
+  while (terms.size() > 1) {
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < terms.size(); i += 2) {
+      terms[kept++] = i + 1 < terms.size() ? terms[i] + terms[i + 1] : terms[i];
+    }
+    terms.resize(kept);
+  }
+  return terms[0];
+}
+
+/// Marks each sum whose only use is as the running total of another.
+std::vector<bool> running_totals(const Tape& tape) {
+  std::vector<int> uses(tape.size());
+  for (const Node& node : tape) {
+    for (int i = 0; i < arity(node.op); ++i) ++uses[node.operands[i]];
+  }
+  std::vector<bool> marks(tape.size());
+  for (const Node& node : tape) {
+    const NodeId first = node.operands[0];
+    if (is_sum(node.op) && is_sum(tape[first].op) && uses[first] == 1) marks[first] = true;
+  }
+  return marks;
+}
+
+/// a*b, with a repeated factor as a square: `-x*x` and `0.5*x*x` then have a known sign.
+Expr product(const Expr& a, const Expr& b) {
+  if (a.same_node(b)) return pow(a, 2);
+  if (a.op() == Op::kNeg && a.operand(0).same_node(b)) return -pow(b, 2);
+  if (a.op() == Op::kMul && a.operand(0).constant() && a.operand(1).same_node(b)) {
+    const double size = std::abs(*a.operand(0).constant());
+    if (size > 1e-30 && size < 1e30) return a.operand(0) * pow(b, 2);
+  }
+  return a * b;
+}
+
+}  // namespace
+
+Tape tidy(const Tape& tape, const Interval& range) {
+  const std::vector<Interval> ranges = node_ranges(tape, range);
+  const std::vector<bool> is_running = running_totals(tape);
+  Recorder recorder;
+  std::vector<Expr> made;
+  const auto terms_of = [&](NodeId id) {
+    std::vector<Expr> terms;
+    do {
+      const Expr& term = made[tape[id].operands[1]];
+      terms.push_back(tape[id].op == Op::kAdd ? term : -term);
+      id = tape[id].operands[0];
+    } while (is_running[id]);
+    terms.push_back(made[id]);
+    std::reverse(terms.begin(), terms.end());
+    return terms;
+  };
+  const auto remake = [&](NodeId id) {
+    const auto& [op, in, value] = tape[id];
+    const bool is_decided =
+        (op == Op::kLess || op == Op::kLessEqual) && ranges[id].is_point() && !ranges[id].partial;
+    if (op == Op::kConstant || is_decided) return Expr::constant(recorder, ranges[id].low);
+    if (op == Op::kVariable) return Expr::variable(recorder, static_cast<int>(value));
+    if (op == Op::kMul) return product(made[in[0]], made[in[1]]);
+    if (is_sum(op) && !is_running[id]) {
+      if (auto terms = terms_of(id); terms.size() > kLongSum) return pairwise_sum(std::move(terms));
+    }
+    return apply(op, made[in[0]], arity(op) > 1 ? made[in[1]] : Expr(),
+                 arity(op) > 2 ? made[in[2]] : Expr());
+  };
+  for (NodeId id = 0; id < tape.size(); ++id) made.push_back(remake(id));
+  return recorder.tape(made.back().id_in(recorder));
+}
+
+}  // namespace drape

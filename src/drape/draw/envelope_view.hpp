@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "drape/draw/attempt.hpp"
+
+namespace drape {
+
+inline constexpr unsigned kTableSize = 1U << kTableBits;
+
+/// A part of the envelope that the table's strips leave over. Heights are in units of
+/// exp(log_scale).
+struct alignas(64) Box {
+  double low = 0;
+  double width = 0;
+  double log_scale = 0;
+  /// The top of the strip below, or 0.
+  double bottom = 0;
+  double height = 0;
+  /// The density is at least this all across the box.
+  double floor = 0;
+  /// A computed density outside these limits is beyond what rounding explains.
+  double least = 0;
+  double most = 0;
+};
+
+/// The arrays of an envelope, in host or device memory.
+struct EnvelopeView {
+  /// kTableSize + 1 doubles or floats. Where one exceeds the one before, the two are the ends of a
+  /// strip that lies wholly under the density. Every other entry leads to the boxes.
+  const void* knots = nullptr;
+  /// Walker's alias table over the boxes: a threshold above `column_bits` bits of alias.
+  const std::uint64_t* aliases = nullptr;
+  const Box* boxes = nullptr;
+  unsigned column_bits = 0;
+
+  DRAPE_HOST_DEVICE const Box& pick_box(std::uint64_t word) const {
+    const std::uint64_t mask = (std::uint64_t{1} << column_bits) - 1;
+    const std::uint64_t entry = aliases[word & mask];
+    return boxes[(word >> (column_bits + 1) < entry >> column_bits ? word : entry) & mask];
+  }
+};
+
+template <class Real>
+struct LookUp {
+  Real x;
+  bool hit;
+};
+
+/// The fast path. `x` means nothing on a miss.
+template <class Real>
+DRAPE_HOST_DEVICE LookUp<Real> look_up(const Real* knots, Word<Real> word) {
+  const Real* strip = knots + word % kTableSize;
+  const Real width = strip[1] - strip[0];
+  return {std::fma(uniform_from<Real>(word), width, strip[0]), width > 0};
+}
+
+/// Proposes from an envelope. The evaluator takes (x, log_scale).
+template <class Real>
+struct EnvelopeProposer {
+  using TableReal = Real;
+  static constexpr bool kUsesTable = true;
+  /// A hit in the table is a sample, so a scheduler may write it straight out.
+  static constexpr bool kHasFastPath = true;
+  static constexpr unsigned kBlocks = 2;
+
+  EnvelopeView envelope;
+
+  DRAPE_HOST_DEVICE const Real* knots() const { return static_cast<const Real*>(envelope.knots); }
+
+  template <class AnyBits>
+  DRAPE_HOST_DEVICE Trial propose(const AnyBits& bits) const {
+    const LookUp<Real> quick = look_up(knots(), bits.template table_word<Real>());
+    if (quick.hit) return {.a = quick.x, .sure = true};
+    const Block block = bits.block(1);
+    const Box& box = envelope.pick_box(block.low);
+    const double height = std::fma(uniform_from(bits.block(2).low), box.height, box.bottom);
+    return {.a = std::fma(uniform_from(block.high), box.width, box.low),
+            .b = box.log_scale,
+            .height = height,
+            .least = box.least,
+            .most = box.most,
+            .sure = height < box.floor};
+  }
+};
+
+}  // namespace drape

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "drape/draw/plan_view.hpp"
+
+namespace drape {
+namespace maths {
+
+template <class T>
+struct Ratio {
+  T x;
+  T ratio;
+};
+
+/// Draws x from the plan's law and gives f / (bound * g), which is 0 outside the domain. There,
+/// `density` gets NaN. `may_leave` is false if the law stays inside.
+template <class T, class Function>
+DRAPE_HOST_DEVICE Ratio<T> law_ratio(const PlanView& plan, bool may_leave, const Function& density,
+                                     const T& u, const T& v) {
+  const T x = draw(plan.law, u, v);
+  const T inside =
+      may_leave ? less_equal(T(plan.domain.low), x) * less_equal(x, T(plan.domain.high)) : T(1.0);
+  const T log_scale = log_shape(plan.law, x) + (plan.log_bound + plan.law.log_peak);
+  const T ratio = scaled(density(where(inside, x, T(kNaN))), plan.is_log, log_scale);
+  return {x, where(inside, ratio, T(0.0))};
+}
+
+}  // namespace maths
+
+/// The caller's function, skipped at NaN.
+template <class Function>
+struct Guarded {
+  Function function;
+
+  DRAPE_HOST_DEVICE double operator()(double x) const {
+    return maths::abs(x) >= 0 ? static_cast<double>(function(x)) : x;
+  }
+};
+
+/// What a kLaw plan's program computes, compiled together with the caller's function.
+template <class Function>
+struct LawEvaluator {
+  PlanView plan;
+  Guarded<Function> density;
+
+  DRAPE_HOST_DEVICE Value operator()(double u, double v) const {
+    const auto [x, ratio] = maths::law_ratio(plan, true, density, u, v);
+    return {x, ratio};
+  }
+};
+
+/// Likewise for kEnvelope and kCustom plans.
+template <class Function>
+struct ScaledEvaluator {
+  bool is_log = false;
+  Function density;
+
+  DRAPE_HOST_DEVICE Value operator()(double x, double log_scale) const {
+    if (!(maths::abs(x) >= 0)) return {x, 0};
+    return {x, maths::scaled(static_cast<double>(density(x)), is_log, log_scale)};
+  }
+};
+
+}  // namespace drape

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+
+#include "drape/draw/attempt.hpp"
+#include "drape/formula/maths.hpp"
+
+namespace drape {
+
+inline constexpr unsigned kMaxRegisters = 48;
+/// An operand that is the instruction's own constant.
+inline constexpr std::uint8_t kImmediate = 255;
+
+struct alignas(16) Instruction {
+  /// A primitive op, kOpaque, or kConstant to copy operand `a`.
+  Op op = Op::kConstant;
+  std::uint8_t target = 0;
+  std::uint8_t a = kImmediate;
+  std::uint8_t b = kImmediate;
+  std::uint8_t c = kImmediate;
+  double constant = 0;
+};
+
+/// A tape compiled for evaluating trials. Its two inputs start in registers 0 and 1.
+struct ProgramView {
+  const Instruction* instructions = nullptr;
+  std::uint32_t size = 0;
+  std::uint8_t registers = 0;
+  std::uint8_t x = 0;
+  std::uint8_t ratio = 0;
+};
+
+/// Stands in for the caller's function in a program that has none.
+struct NoFunction {
+  DRAPE_HOST_DEVICE double operator()(double /*x*/) const { return kNaN; }
+};
+
+/// The evaluator that runs a program on one trial.
+template <class Function = NoFunction>
+struct Interpreter {
+  ProgramView program;
+  Function function;
+
+  DRAPE_HOST_DEVICE Value operator()(double first, double second) const {
+    double registers[kMaxRegisters];
+    registers[0] = first;
+    registers[1] = second;
+    for (std::uint32_t i = 0; i < program.size; ++i) {
+      const Instruction step = program.instructions[i];
+      const double a = step.a == kImmediate ? step.constant : registers[step.a];
+      const double b = step.b == kImmediate ? step.constant : registers[step.b];
+      const double c = step.c == kImmediate ? step.constant : registers[step.c];
+      double result = a;
+      if (step.op < Op::kOpaque) {
+        result = maths::primitive(step.op, a, b, c);
+      } else if (step.op == Op::kOpaque && maths::abs(a) >= 0) {
+        result = static_cast<double>(function(a));
+      }
+      registers[step.target] = result;
+    }
+    return {registers[program.x], registers[program.ratio]};
+  }
+};
+
+}  // namespace drape

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "drape/draw/interpreter.hpp"
+#include "drape/draw/law.hpp"
+#include "drape/draw/proposers.hpp"
+
+namespace drape {
+
+/// Where a plan's trials come from.
+enum class Source : std::uint8_t { kEnvelope, kLaw, kCustom, kBeneath };
+
+/// A plan as a scheduler reads it, with its arrays in host or device memory. Trivially copyable.
+struct PlanView {
+  Source source = Source::kEnvelope;
+  bool floats = false;
+  /// The density, or the caller's function, is a log.
+  bool is_log = false;
+  EnvelopeView envelope;
+  ProgramView program;
+  Law law;
+  Domain domain;
+  double log_bound = 0;
+  /// The largest ratio that rounding explains in plain rejection.
+  double most = 1;
+
+  template <class Proposal>
+  CustomProposer<Proposal> custom_proposer(Proposal proposal) const {
+    return {proposal, domain, log_bound, most};
+  }
+};
+
+/// Calls `use` with the plan's proposer, for any source but kCustom.
+template <class Use>
+auto with_proposer(const PlanView& plan, Use use) {
+  if (plan.source == Source::kBeneath) return use(BeneathProposer{{plan.envelope}, plan.most});
+  if (plan.source == Source::kLaw) {
+    return plan.law.needs_two_uniforms() ? use(LawProposer<2>{plan.most})
+                                         : use(LawProposer<1>{plan.most});
+  }
+  return plan.floats ? use(EnvelopeProposer<float>{plan.envelope})
+                     : use(EnvelopeProposer<double>{plan.envelope});
+}
+
+}  // namespace drape

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "drape/draw/envelope_view.hpp"
+#include "drape/formula/maths.hpp"
+
+/// The proposers of plain rejection. Each trial's height is uniform on (0, 1), and its ratio is
+/// f / (bound * g), which may pass 1 only by rounding: up to `most`.
+namespace drape {
+
+/// Hands the evaluator the uniform numbers from which it draws a built-in law.
+template <unsigned Uniforms>
+struct LawProposer {
+  static constexpr bool kUsesTable = false;
+  static constexpr bool kHasFastPath = false;
+  static constexpr unsigned kBlocks = Uniforms;
+
+  double most = 1;
+
+  template <class AnyBits>
+  DRAPE_HOST_DEVICE Trial propose(const AnyBits& bits) const {
+    const Block block = bits.block(1);
+    return {.a = uniform_from(block.high),
+            .b = Uniforms > 1 ? uniform_from(bits.block(2).low) : 0,
+            .height = uniform_from(block.low),
+            .most = most};
+  }
+};
+
+/// Draws from the caller's own proposal. The evaluator takes (x, log(bound * g(x))); x is NaN for
+/// a point outside the domain.
+template <class Proposal>
+struct CustomProposer {
+  static constexpr bool kUsesTable = false;
+  static constexpr bool kHasFastPath = false;
+  /// It takes as many blocks as it likes, so none can be made ahead.
+  static constexpr unsigned kBlocks = 0;
+
+  Proposal proposal;
+  Domain domain;
+  double log_bound = 0;
+  double most = 1;
+
+  DRAPE_HOST_DEVICE Trial propose(const Bits& bits) const {
+    Uniforms uniforms(bits);
+    const double height = uniforms();
+    const double x = proposal.sample(uniforms);
+    if (x < domain.low || x > domain.high) return {.a = kNaN, .height = height};
+    const double log_scale = proposal.log_density(x) + log_bound;
+    // A proposal that is itself undefined leaves no ratio sound.
+    const bool is_defined = maths::abs(x) <= kLargest && log_scale < kInfinity;
+    return {.a = x, .b = log_scale, .height = height, .most = is_defined ? most : -1};
+  }
+};
+
+/// Draws from the envelope of a formula g that lies above an opaque f. The evaluator takes x and
+/// the log of the height that g must exceed for x to be a draw from g.
+struct BeneathProposer {
+  using TableReal = double;
+  static constexpr bool kUsesTable = true;
+  static constexpr bool kHasFastPath = false;
+  static constexpr unsigned kBlocks = 2;
+
+  EnvelopeProposer<double> above;
+  double most = 1;
+
+  template <class AnyBits>
+  DRAPE_HOST_DEVICE Trial propose(const AnyBits& bits) const {
+    const Trial inner = above.propose(bits);
+    return {.a = inner.a,
+            .b = inner.sure ? -kInfinity : maths::log(inner.height) + inner.b,
+            .height = uniform_from(bits.block(2).high),
+            .most = most};
+  }
+};
+
+}  // namespace drape

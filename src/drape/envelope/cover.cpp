@@ -1,0 +1,253 @@
+#include "drape/envelope/cover.hpp"
+
+#include <functional>
+
+#include "drape/envelope/diagnosis.hpp"
+#include "drape/envelope/extrapolate.hpp"
+#include "drape/envelope/refine.hpp"
+#include "drape/formula/maths.hpp"
+
+namespace drape {
+namespace {
+
+using Result = Extrapolation::Result;
+
+/// Limits on shares of the whole mass.
+constexpr double kMostUncertain = 1e-6;
+constexpr double kMostNoise = 1e-4;
+constexpr double kNegligible = 1e-12;
+constexpr double kLeastAcceptance = 1e-3;
+
+bool is_dark(const Patch& patch) {
+  return patch.is_stuck || (is_lost(patch.at_low) && is_lost(patch.at_high));
+}
+
+/// The simplest number in a stretch: what a formula's pole is most likely to be.
+double simplest_within(double low, double high) {
+  const double middle = low + (high / 2 - low / 2);
+  if (low <= 0 && high >= 0) return 0;
+  for (int digits = 1; digits < 12; ++digits) {
+    const double rounded = round_to_digits(middle, digits);
+    if (std::abs(rounded - middle) <= (high - low) / 4) return rounded;
+  }
+  return middle;
+}
+
+/// Turns refined patches into a cover: replaces what could not be bounded, and judges the rest.
+class Finisher {
+ public:
+  Finisher(Surveyor& surveyor, std::vector<Patch> patches, Domain domain, const Diagnosis& say)
+      : surveyor_(surveyor), patches_(std::move(patches)), domain_(domain), say_(say) {}
+
+  Cover run() && {
+    log_floor_ = sum([](const Patch& patch) { return patch.cell.floor.mean(); });
+    if (domain_.high == kInfinity) cut_tail();
+    std::reverse(patches_.begin(), patches_.end());
+    if (domain_.low == -kInfinity) cut_tail(true);
+    std::reverse(patches_.begin(), patches_.end());
+    replace_poles();
+    return judged();
+  }
+
+ private:
+  struct Fit {
+    Extrapolation extrapolation;
+    double place = 0;
+    bool is_tail = false;
+  };
+
+  template <class Weight>
+  double sum(Weight weight) const {
+    LogSum total;
+    for (const Patch& patch : patches_) total.add(patch.log_unit, weight(patch));
+    return total.log();
+  }
+
+  /// The place of the highest floor, from which a tail's distances count.
+  double centre(double edge) const {
+    const auto height = [](const Patch& patch) {
+      return patch.range.partial ? -kInfinity : patch.range.low;
+    };
+    const double mode = std::max_element(patches_.begin(), patches_.end(), [&](auto& a, auto& b) {
+                          return height(a) < height(b);
+                        })->cell.low;
+    const bool is_apart = std::abs(edge / 2 - mode / 2) > 1e-12 * std::abs(edge);
+    const bool is_near = std::abs(mode) < 1e50;
+    return is_apart && is_near ? mode : std::clamp(0.0, domain_.low, domain_.high);
+  }
+
+  /// Drops the tail at the back of `patches_` from where rounding swamps it, and weighs the rest.
+  void cut_tail(bool is_left = false) {
+    std::size_t kept = patches_.size();
+    LogSum dark;
+    for (; kept > 0 && is_dark(patches_[kept - 1]); --kept) {
+      dark.add(patches_[kept - 1].log_unit, patches_[kept - 1].cell.ceiling.mean());
+    }
+    const double log_negligible = log_floor_ + maths::log(kNegligible);
+    if (dark.log() > log_negligible && kept > 0) patches_.resize(kept);
+    const double edge = is_left ? patches_.back().cell.low : patches_.back().cell.high;
+    const Extrapolation fit = extrapolate_tail(surveyor_, centre(edge), edge, log_negligible);
+    if (fit.result == Result::kDiverges) say_.tail_diverges(is_left);
+    fits_.push_back({fit, edge, true});
+  }
+
+  /// Replaces each run of dark patches around an unbounded one with fitted cells.
+  void replace_poles() {
+    std::vector<Patch> kept;
+    for (std::size_t first = 0, last = 0; first < patches_.size(); first = last) {
+      while (last < patches_.size() && is_dark(patches_[last])) ++last;
+      const std::span run(patches_.data() + first, std::max(last, first + 1) - first);
+      last = first + run.size();
+      const auto unbounded =
+          std::find_if(run.begin(), run.end(), std::mem_fn(&Patch::is_unbounded));
+      if (unbounded == run.end()) {
+        std::move(run.begin(), run.end(), std::back_inserter(kept));
+      } else if (unbounded->is_stuck) {
+        replace_pole(run);
+      } else {
+        say_.unbounded(unbounded->cell.low);
+      }
+    }
+    patches_ = std::move(kept);
+  }
+
+  void replace_pole(std::span<const Patch> run) {
+    const Domain sliver{run.front().cell.low, run.back().cell.high};
+    Domain core{kInfinity, -kInfinity};
+    LogSum proved;
+    for (const Patch& patch : run) {
+      if (patch.range.low >= kLargest && steps_between(patch.cell.low, patch.cell.high) > 8) {
+        say_.infinite_stretch(patch.cell.low);
+      }
+      proved.add(patch.log_unit, patch.cell.floor.mean());
+      if (patch.is_unbounded()) core = {std::min(core.low, patch.cell.low), patch.cell.high};
+    }
+    const Domain whole = finite_part(domain_);
+    double pole = simplest_within(core.low, core.high);
+    if (core.low == whole.low && pole != 0) pole = whole.low;
+    if (core.high == whole.high && pole != 0) pole = whole.high;
+    LogSum fitted;
+    for (const auto& [edge, limit] :
+         {std::pair{sliver.low, whole.low}, {sliver.high, whole.high}}) {
+      if (edge == pole) continue;
+      // With no room on this side, the other one stands in for it.
+      const bool has_room = std::abs(limit - pole) > 64 * std::abs(edge - pole);
+      const Extrapolation fit = has_room
+                                    ? extrapolate_pole(surveyor_, pole, edge, limit)
+                                    : extrapolate_pole(surveyor_, pole, pole + (pole - edge),
+                                                       limit == whole.low ? whole.high : whole.low);
+      if (fit.result == Result::kDiverges) say_.pole_diverges(pole);
+      if (fit.result == Result::kUnknown) say_.noisy(pole);
+      fits_.push_back({fit, pole});
+      fitted.add(fit.log_mass);
+      const std::vector<Cell> cells = sliver_cells(pole, edge, fit);
+      cover_.cells.insert(cover_.cells.end(), cells.begin(), cells.end());
+    }
+    if (proved.log() > fitted.log() + 1e-6) say_.pole_is_uncertain(pole);
+    cover_.slivers.push_back(sliver);
+  }
+
+  /// The share of a patch's unit that rounding, or the spacing of doubles, leaves in doubt.
+  static double noise_of(const Patch& patch) {
+    if (patch.is_stuck) return patch.gap();
+    if (std::isinf(patch.cell.log_scale)) return 0;
+    const auto at = [&](const Interval& end) {
+      return end.is_undefined() ? 1
+                                : relative_noise(end) * maths::exp(end.high - patch.cell.log_scale);
+    };
+    return std::min({patch.gap(), at(patch.at_low), at(patch.at_high)});
+  }
+
+  /// A patch's mass as its ends suggest it, for formulas whose floors stay far below.
+  static double guess_of(const Patch& patch) {
+    if (std::isinf(patch.cell.log_scale)) return 0;
+    const auto at = [&](const Interval& end) {
+      return end.partial ? 0 : maths::exp(end.low - patch.cell.log_scale);
+    };
+    return std::clamp((at(patch.at_low) + at(patch.at_high)) / 2, patch.cell.floor.mean(),
+                      patch.cell.floor.mean() + patch.gap());
+  }
+
+  template <class Weight>
+  const Patch& heaviest(Weight weight) const {
+    const auto key = [&](const Patch& patch) { return patch.log_unit + maths::log(weight(patch)); };
+    return *std::max_element(patches_.begin(), patches_.end(),
+                             [&](auto& a, auto& b) { return key(a) < key(b); });
+  }
+
+  void judge_fits() {
+    LogSum uncertain;
+    for (const Fit& fit : fits_) uncertain.add(fit.extrapolation.log_uncertainty);
+    if (!(uncertain.log() > cover_.log_mass + maths::log(kMostUncertain))) return;
+    const Fit& worst = *std::max_element(fits_.begin(), fits_.end(), [](auto& a, auto& b) {
+      return a.extrapolation.log_uncertainty < b.extrapolation.log_uncertainty;
+    });
+    if (worst.is_tail && std::abs(worst.place) == kLargest &&
+        worst.extrapolation.result == Result::kFinite) {
+      say_.beyond_doubles(worst.place < 0,
+                          maths::exp(worst.extrapolation.log_mass - cover_.log_mass));
+    }
+    if (worst.is_tail || worst.extrapolation.exponent < 0.1) say_.noisy(worst.place);
+    say_.pole_is_uncertain(worst.place);
+  }
+
+  Cover judged() {
+    const auto ceiling_of = [](const Patch& patch) { return patch.cell.ceiling.mean(); };
+    LogSum unproved;
+    for (const Fit& fit : fits_) unproved.add(fit.extrapolation.log_mass);
+    const auto with_unproved = [&](double log_mass) {
+      LogSum total = unproved;
+      total.add(log_mass);
+      return total.log();
+    };
+    const double log_ceiling = sum(ceiling_of);
+    if (with_unproved(log_ceiling) == -kInfinity) say_.no_mass();
+    cover_.log_mass = with_unproved(sum(guess_of));
+    const double log_noise = sum(noise_of);
+    if (log_noise - cover_.log_mass > maths::log(kMostNoise)) {
+      const Patch& worst = heaviest(noise_of);
+      if (steps_between(worst.cell.low, worst.cell.high) < 2) say_.too_narrow(worst.cell.low);
+      if (cover_.log_mass == -kInfinity) say_.no_mass_but_rounding();
+      say_.noisy(worst.cell.low);
+    }
+    if (cover_.log_mass == -kInfinity && log_ceiling < -1e300) say_.no_mass_but_rounding();
+    if (!(cover_.log_mass - log_ceiling > maths::log(kLeastAcceptance))) {
+      say_.unbounded(heaviest(ceiling_of).cell.low);
+    }
+    judge_fits();
+    // Covers the rounding of the sums.
+    const double slack = 1e-10 + 8 * kEpsilon * std::abs(cover_.log_mass);
+    cover_.log_mass_lower = sum([](const Patch& patch) { return patch.cell.floor.mean(); }) - slack;
+    cover_.log_mass_upper = with_unproved(log_ceiling) + slack;
+    cover_.unproved_mass = maths::exp(unproved.log() - cover_.log_mass);
+    for (const Patch& patch : patches_) cover_.cells.push_back(patch.cell);
+    std::stable_sort(cover_.cells.begin(), cover_.cells.end(), [](const Cell& a, const Cell& b) {
+      return std::pair(a.low, a.high) < std::pair(b.low, b.high);
+    });
+    return std::move(cover_);
+  }
+
+  Surveyor& surveyor_;
+  std::vector<Patch> patches_;
+  Domain domain_;
+  const Diagnosis& say_;
+  double log_floor_ = 0;
+  std::vector<Fit> fits_;
+  Cover cover_;
+};
+
+}  // namespace
+
+Domain finite_part(Domain domain) {
+  return {std::max(domain.low, -kLargest), std::min(domain.high, kLargest)};
+}
+
+Cover cover_formula(const LogForm& form, Domain domain, const std::string& variable) {
+  const Diagnosis say(domain, variable);
+  Surveyor surveyor(form.log_density);
+  std::vector<Patch> patches = refine(surveyor, finite_part(domain));
+  if (const auto place = find_undefined(surveyor, patches)) say.undefined(form, *place);
+  return Finisher(surveyor, std::move(patches), domain, say).run();
+}
+
+}  // namespace drape

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "drape/envelope/cell.hpp"
+#include "drape/formula/log_form.hpp"
+
+namespace drape {
+
+/// Proves floors and ceilings for a formula on `domain`, or throws a `Refusal` that says why it
+/// cannot be sampled there. `variable` is its name in messages.
+Cover cover_formula(const LogForm& form, Domain domain, const std::string& variable);
+
+/// `domain` with infinite ends moved to the largest doubles.
+Domain finite_part(Domain domain);
+
+}  // namespace drape

@@ -1,0 +1,160 @@
+#include "drape/envelope/diagnosis.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <numbers>
+
+#include "drape/envelope/patch.hpp"
+#include "drape/error.hpp"
+#include "drape/formula/maths.hpp"
+
+namespace drape {
+namespace {
+
+/// The last point of the undefined stretch that runs from `inside` toward `limit`.
+double stretch_end(Surveyor& surveyor, double inside, double limit) {
+  const double last = std::clamp(limit, -kLargest, kLargest);
+  // Values that underflow cannot be proved negative, but they do not end the stretch.
+  const auto is_bad = [&](double x) {
+    const Interval value = surveyor.at(x);
+    return value.is_undefined() || (value.partial && value.high == -kInfinity);
+  };
+  double outside = inside;
+  for (double step = std::max(std::abs(inside) * 1e-12, 1e-300); is_bad(outside); step *= 2) {
+    if (outside == last) return limit;
+    inside = outside;
+    outside = last > inside ? std::min(inside + step, last) : std::max(inside - step, last);
+  }
+  while (const auto middle = split_point(std::min(inside, outside), std::max(inside, outside))) {
+    (is_bad(*middle) ? inside : outside) = *middle;
+  }
+  return std::abs(inside) < 1e-100 ? 0 : inside;
+}
+
+}  // namespace
+
+double round_to_digits(double value, int digits) {
+  const std::string text = fmt::format("{:.{}g}", value, digits);
+  std::from_chars(text.data(), text.data() + text.size(), value);
+  return value;
+}
+
+std::string format_exp(double log_value) {
+  if (std::abs(log_value) < 700 || !std::isfinite(log_value)) {
+    return fmt::format("{:.6g}", maths::exp(log_value));
+  }
+  return fmt::format("exp({:.10g})", log_value);
+}
+
+std::string Diagnosis::place(double x) const {
+  return fmt::format("{} = {:.9g}", variable_, x + 0);
+}
+
+void Diagnosis::undefined(const LogForm& form, double x) const {
+  Surveyor surveyor(form.log_density);
+  const double low = stretch_end(surveyor, x, domain_.low);
+  const double high = stretch_end(surveyor, x, domain_.high);
+  int digits = 6;
+  while (digits < 17 && high - low < 100 * std::abs(round_to_digits(low, digits) - low)) ++digits;
+  const std::string stretch =
+      fmt::format("{} from {:.{}g} to {:.{}g}", variable_, low + 0, digits, high + 0, digits);
+  const Interval sign = Surveyor(form.sign).at(x);
+  // Every square root and log tests a sign too; only the last one is the density's own.
+  const Node& last = form.log_density.back();
+  const Tape size(form.log_density.begin(), form.log_density.begin() + last.operands[0] + 1);
+  const bool has_size = last.op != Op::kLogIfPositive || !Surveyor(size).at(x).is_undefined();
+  if (sign.high < 0 && has_size) {
+    throw Refusal(fmt::format(
+        "the density is negative for {}.\nNarrow the domain, or write max(0, ...) if it should be "
+        "zero there. If the formula is a log-density, say so with --log.",
+        stretch));
+  }
+  throw Refusal(fmt::format(
+      "the density is undefined for {}: it takes a root, log or power of a negative number there, "
+      "divides 0 by 0, or gives a function an invalid argument.\nNarrow the domain with --domain "
+      "{}=LOW:HIGH, or write where(condition, ..., 0).",
+      stretch, variable_));
+}
+
+void Diagnosis::no_mass() const {
+  throw Refusal(fmt::format(
+      "the density is zero for all {} from {:.9g} to {:.9g}, so there is no mass to sample.\n"
+      "Check that the domain takes in the place where it is positive.",
+      variable_, domain_.low, domain_.high));
+}
+
+void Diagnosis::no_mass_but_rounding() const {
+  throw Refusal(fmt::format(
+      "no mass was found for {} from {:.9g} to {:.9g}: the density cannot be told from zero within "
+      "rounding.\nCheck the domain, and whether the formula's terms cancel.",
+      variable_, domain_.low, domain_.high));
+}
+
+void Diagnosis::tail_diverges(bool is_left) const {
+  throw Refusal(fmt::format(
+      "the mass is infinite: as {0} goes to {1}inf the density falls no faster than 1/|{0}|, as "
+      "far "
+      "as doubles reach.\nGive the domain a finite end with --domain {0}=LOW:HIGH, or check the "
+      "formula's signs.",
+      variable_, is_left ? "-" : "+"));
+}
+
+void Diagnosis::beyond_doubles(bool is_left, double share) const {
+  throw Refusal(
+      fmt::format("about {:.2g}% of the mass lies beyond the largest double, {} = {}1.8e308.\nGive "
+                  "the domain a "
+                  "finite end, or sample the log of {} instead.",
+                  100 * share, variable_, is_left ? "-" : "", variable_));
+}
+
+void Diagnosis::pole_diverges(double x) const {
+  throw Refusal(fmt::format(
+      "the mass is infinite: the density has a pole at {} that grows like 1/distance or faster, so "
+      "it is not integrable.\nKeep the domain away from that point.",
+      place(x)));
+}
+
+void Diagnosis::pole_is_uncertain(double x) const {
+  throw Refusal(fmt::format(
+      "too much mass lies within rounding distance of the pole at {} for doubles to resolve it, "
+      "and it may be infinite.\nKeep the domain away from that point, or sample the log of the "
+      "distance from it.",
+      place(x)));
+}
+
+void Diagnosis::infinite_stretch(double x) const {
+  throw Refusal(fmt::format(
+      "the density is infinite, or too large for even its log to fit a double, on a stretch near "
+      "{}.\nLook for a division by zero, or narrow the domain.",
+      place(x)));
+}
+
+void Diagnosis::noisy(double x) const {
+  throw Refusal(fmt::format(
+      "rounding noise in the formula would distort the samples, most of all near {}: large terms "
+      "cancel there, and doubles lack the precision.\nRewrite it so that nothing cancels: factor "
+      "polynomials, drop large constants from a log-density, use expm1 and log1p, or write "
+      "k*cos(u) in an exponent as -2*k*sin(u/2)^2.",
+      place(x)));
+}
+
+void Diagnosis::too_narrow(double x) const {
+  throw Refusal(fmt::format(
+      "near {} the density changes within the rounding step from one double to the next, so its "
+      "mass there cannot be resolved.\nShift the variable so that this place lies at 0, and add "
+      "the "
+      "shift to the samples.",
+      place(x)));
+}
+
+void Diagnosis::unbounded(double x) const {
+  throw Refusal(fmt::format(
+      "no useful ceiling could be proved near {}: the density may be infinite there, or its terms "
+      "cancel beyond the precision of doubles.\nRewrite the formula so that less cancels, or "
+      "narrow "
+      "the domain.",
+      place(x)));
+}
+
+}  // namespace drape

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <utility>
+
+#include "drape/base.hpp"
+#include "drape/formula/log_form.hpp"
+
+namespace drape {
+
+double round_to_digits(double value, int digits);
+
+/// exp(log_value) to six digits, also beyond the range of doubles.
+std::string format_exp(double log_value);
+
+/// The refusals of a formula's envelope. Each throws a `Refusal` with the cause, the place and
+/// the way out.
+class Diagnosis {
+ public:
+  Diagnosis(Domain domain, std::string variable)
+      : domain_(domain), variable_(std::move(variable)) {}
+
+  /// `x` starts a stretch on which the density is negative or undefined.
+  [[noreturn]] void undefined(const LogForm& form, double x) const;
+  [[noreturn]] void no_mass() const;
+  [[noreturn]] void no_mass_but_rounding() const;
+  [[noreturn]] void tail_diverges(bool is_left) const;
+  [[noreturn]] void beyond_doubles(bool is_left, double share) const;
+  [[noreturn]] void pole_diverges(double x) const;
+  [[noreturn]] void pole_is_uncertain(double x) const;
+  [[noreturn]] void infinite_stretch(double x) const;
+  [[noreturn]] void noisy(double x) const;
+  [[noreturn]] void too_narrow(double x) const;
+  [[noreturn]] void unbounded(double x) const;
+
+ private:
+  std::string place(double x) const;
+
+  Domain domain_;
+  std::string variable_;
+};
+
+}  // namespace drape

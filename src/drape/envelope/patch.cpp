@@ -1,0 +1,98 @@
+#include "drape/envelope/patch.hpp"
+
+#include "drape/formula/maths.hpp"
+
+namespace drape {
+namespace {
+
+/// A line above a curve that is at most `a` and `b` at the ends and has the given slope: the
+/// chord, raised by the most that the curve can bulge over it.
+std::optional<Line> line_above(double a, double b, const Interval& slope) {
+  const double rise = b - a;
+  const double up = std::max(slope.high - rise, 0.0);
+  const double down = std::max(rise - slope.low, 0.0);
+  const double bulge = up > 0 && down > 0 ? up * (down / (up + down)) : 0;
+  const double lift = bulge + 4 * kEpsilon * (std::abs(a) + std::abs(b) + slope.largest_size());
+  if (!std::isfinite(a + lift) || !std::isfinite(b + lift)) return {};
+  return Line{a + lift, b + lift};
+}
+
+Cell bounded_cell(double low, double high, const Jet& jet, const Interval& a, const Interval& b) {
+  const Interval& range = jet.value;
+  if (range.is_undefined()) return {.low = low, .high = high};
+  Line floor = Line::flat(range.partial ? -kInfinity : range.low);
+  Line ceiling = Line::flat(range.high);
+  if (!range.partial && !a.partial && !b.partial) {
+    const auto above = line_above(a.high, b.high, jet.slope);
+    // A sloping ceiling holds at least half the area of a flat one at its top.
+    const auto saves_area = [&](const Line& line) {
+      const double excess = std::max(line.first, line.last) - range.high;
+      return excess < std::min(std::abs(line.first - line.last) / 2, 0.5);
+    };
+    if (above && saves_area(*above)) ceiling = *above;
+    const auto below = line_above(-a.low, -b.low, -jet.slope);
+    if (below && -below->mean() > floor.first) floor = {-below->first, -below->last};
+  }
+  return make_cell(low, high, floor, ceiling);
+}
+
+}  // namespace
+
+bool is_lost(const Interval& log_value) {
+  if (log_value.is_undefined() || log_value.high == kInfinity) return true;
+  return log_value.width() > std::max(0.5, 1e-6 * std::abs(log_value.high));
+}
+
+double relative_noise(const Interval& log_value) {
+  return log_value.is_undefined() ? 1 : std::min(log_value.width(), 1.0);
+}
+
+Patch Surveyor::patch(const SlicePointer& slice, const Edge& low, const Edge& high) {
+  const Jet jet = encloser_.between(*slice, low, high);
+  Patch result{.cell = bounded_cell(low.x, high.x, jet, low.result(), high.result()),
+               .range = jet.value,
+               .at_low = low.result(),
+               .at_high = high.result(),
+               .slice = encloser_.narrowed(slice)};
+  result.cell.noise = std::max(relative_noise(result.at_low), relative_noise(result.at_high));
+  result.log_unit = result.cell.log_unit();
+  return result;
+}
+
+Patch Surveyor::patch(double low, double high) {
+  encloser_.at(*whole_, low, edges_[0]);
+  encloser_.at(*whole_, high, edges_[1]);
+  return patch(whole_, edges_[0], edges_[1]);
+}
+
+std::array<Patch, 2> Surveyor::split(const Patch& patch, double middle) {
+  encloser_.at(*patch.slice, patch.cell.low, edges_[0]);
+  encloser_.at(*patch.slice, middle, edges_[1]);
+  encloser_.at(*patch.slice, patch.cell.high, edges_[2]);
+  return {this->patch(patch.slice, edges_[0], edges_[1]),
+          this->patch(patch.slice, edges_[1], edges_[2])};
+}
+
+bool Surveyor::is_noise_bound(const Patch& patch) {
+  const Cell& cell = patch.cell;
+  const double gap = patch.gap() / cell.ceiling.mean();
+  if (3 * std::min(relative_noise(patch.at_low), relative_noise(patch.at_high)) < gap) return false;
+  if (steps_between(cell.low, cell.high) > 0x1p58) return false;
+  // Off centre, so that evenly spaced poles cannot fall on all three points.
+  const Interval inner = encloser_.at(*patch.slice, cell.low + 0.381966011 * cell.width());
+  const std::array points{patch.at_low, inner, patch.at_high};
+  double lowest = kInfinity;
+  double highest = -kInfinity;
+  for (const Interval& point : points) {
+    if (3 * relative_noise(point) < gap) return false;
+    const double top = point.is_undefined() ? kInfinity : point.high;
+    lowest = std::min(lowest, top);
+    highest = std::max(highest, top);
+  }
+  // A ceiling well above all three points may hide a peak, which a split would find.
+  constexpr double kRoom = 3;
+  const bool are_lost = std::all_of(points.begin(), points.end(), is_lost);
+  return cell.log_scale <= (are_lost ? highest : lowest) + kRoom;
+}
+
+}  // namespace drape

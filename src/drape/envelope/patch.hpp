@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+
+#include "drape/envelope/cell.hpp"
+#include "drape/formula/encloser.hpp"
+
+namespace drape {
+
+/// A stretch of x with what intervals say of a log-density there.
+struct Patch {
+  Cell cell;
+  /// The log-density over the whole stretch, and at its two ends.
+  Interval range;
+  Interval at_low;
+  Interval at_high;
+  SlicePointer slice;
+  /// `cell.log_unit()`, kept because it is asked for often.
+  double log_unit = 0;
+  /// No split can narrow the gap: the ends are neighbouring doubles, or rounding dominates.
+  bool is_stuck = false;
+
+  double gap() const { return cell.ceiling.mean() - cell.floor.mean(); }
+  bool is_unbounded() const { return cell.log_scale == kInfinity; }
+};
+
+/// True if an enclosure of a log-density at one point says almost nothing about it.
+bool is_lost(const Interval& log_value);
+
+/// The width of an enclosure of a log-density, as a share of the density's upper end.
+double relative_noise(const Interval& log_value);
+
+/// Makes and splits patches of one tape.
+class Surveyor {
+ public:
+  explicit Surveyor(const Tape& tape) : whole_(slice_of(tape)) {}
+
+  Interval at(double x) { return encloser_.at(*whole_, x); }
+  Interval between(double low, double high) { return encloser_.between(*whole_, low, high).value; }
+
+  Patch patch(double low, double high);
+  std::array<Patch, 2> split(const Patch& patch, double middle);
+
+  /// True if rounding, not the width of `patch`, is what keeps its bounds apart.
+  bool is_noise_bound(const Patch& patch);
+
+  std::uint64_t work() const { return encloser_.work(); }
+  std::size_t tape_size() const { return whole_->steps.size(); }
+
+ private:
+  Patch patch(const SlicePointer& slice, const Edge& low, const Edge& high);
+
+  SlicePointer whole_;
+  Encloser encloser_;
+  std::array<Edge, 3> edges_;
+};
+
+}  // namespace drape

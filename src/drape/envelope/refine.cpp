@@ -1,0 +1,152 @@
+#include "drape/envelope/refine.hpp"
+
+#include <deque>
+#include <queue>
+
+#include "drape/formula/maths.hpp"
+
+namespace drape {
+namespace {
+
+constexpr double kGapTarget = 1e-3;
+/// The gap allowed grows once set-up has done the work of this many splits of a short formula.
+constexpr double kEasySplits = 2500;
+constexpr std::size_t kMaxPatches = 150'000;
+/// The work of one split of a short formula.
+constexpr double kSplitWork = 150;
+
+/// The work that a tape is granted, in splits of a short formula. It is linear in the tape.
+double granted(const Surveyor& surveyor, double splits) {
+  return splits * (kSplitWork + static_cast<double>(surveyor.tape_size()));
+}
+
+/// The stretch from x to a few doubles above it is undefined: more than an isolated point.
+bool starts_undefined_stretch(Surveyor& surveyor, double x, double high) {
+  const double end = std::min(x + 8 * (kEpsilon * std::abs(x) + kSmallest), high);
+  return end > x && surveyor.between(x, end).is_undefined();
+}
+
+class Refiner {
+ public:
+  Refiner(Surveyor& surveyor, Domain domain)
+      : surveyor_(surveyor), patches_(first_patches(surveyor, domain)) {
+    for (std::size_t i = 0; i < patches_.size(); ++i) enqueue(i);
+  }
+
+  std::vector<Patch> run() && {
+    // Adding up the gaps takes a pass over the patches, so it is done once in a while.
+    while (!is_tight()) {
+      for (std::size_t batch = 8 + patches_.size() / 8; batch > 0 && can_go_on(); --batch) {
+        split_worst();
+      }
+    }
+    std::sort(patches_.begin(), patches_.end(),
+              [](const Patch& a, const Patch& b) { return a.cell.low < b.cell.low; });
+    return std::move(patches_);
+  }
+
+ private:
+  struct Entry {
+    double log_gap;
+    std::size_t index;
+    /// Ties go to the older patch, so the order is the same everywhere.
+    bool operator<(const Entry& other) const {
+      return log_gap != other.log_gap ? log_gap < other.log_gap : index > other.index;
+    }
+  };
+
+  void enqueue(std::size_t index) {
+    const Patch& patch = patches_[index];
+    found_undefined_ = found_undefined_ || patch.range.is_undefined();
+    if (patch.gap() > 0) queue_.push({patch.log_unit + maths::log(patch.gap()), index});
+  }
+
+  bool can_go_on() const {
+    return !queue_.empty() && !found_undefined_ && patches_.size() < kMaxPatches &&
+           static_cast<double>(surveyor_.work()) < granted(surveyor_, 20'000) + 2e7;
+  }
+
+  bool is_tight() const {
+    if (!can_go_on()) return true;
+    if (queue_.top().log_gap == kInfinity) return false;
+    LogSum gap;
+    LogSum mass;
+    for (const Patch& patch : patches_) {
+      if (!patch.is_stuck) gap.add(patch.log_unit, patch.gap());
+      mass.add(patch.log_unit, (patch.is_stuck ? patch.cell.floor : patch.cell.ceiling).mean());
+    }
+    const double effort =
+        std::max(static_cast<double>(patches_.size()) / kEasySplits,
+                 static_cast<double>(surveyor_.work()) / granted(surveyor_, 1000) / 4);
+    const double allowed = std::clamp(kGapTarget * effort * std::sqrt(effort), kGapTarget, 0.4);
+    return gap.log() - mass.log() <= maths::log(allowed);
+  }
+
+  void split_worst() {
+    const std::size_t index = queue_.top().index;
+    queue_.pop();
+    Patch& patch = patches_[index];
+    const auto middle = split_point(patch.cell.low, patch.cell.high);
+    if (!middle || surveyor_.is_noise_bound(patch)) {
+      patch.is_stuck = true;
+      return;
+    }
+    auto [left, right] = surveyor_.split(patch, *middle);
+    if (right.at_low.is_undefined() &&
+        starts_undefined_stretch(surveyor_, *middle, right.cell.high)) {
+      found_undefined_ = true;
+    }
+    patch = std::move(left);
+    patches_.push_back(std::move(right));
+    enqueue(index);
+    enqueue(patches_.size() - 1);
+  }
+
+  Surveyor& surveyor_;
+  std::vector<Patch> patches_;
+  std::priority_queue<Entry> queue_;
+  bool found_undefined_ = false;
+};
+
+}  // namespace
+
+std::vector<Patch> first_patches(Surveyor& surveyor, Domain domain) {
+  if (domain.low < 0 && domain.high > 0) {
+    return {surveyor.patch(domain.low, 0), surveyor.patch(0, domain.high)};
+  }
+  return {surveyor.patch(domain.low, domain.high)};
+}
+
+std::vector<Patch> refine(Surveyor& surveyor, Domain domain) {
+  return Refiner(surveyor, domain).run();
+}
+
+std::optional<double> find_undefined(Surveyor& surveyor, const std::vector<Patch>& patches) {
+  const auto witness = [&](const Patch& patch) {
+    return patch.range.is_undefined() ||
+           (patch.at_low.is_undefined() &&
+            starts_undefined_stretch(surveyor, patch.cell.low, patch.cell.high));
+  };
+  std::deque<Patch> doubtful;
+  for (const Patch& patch : patches) {
+    if (witness(patch)) return patch.cell.low;
+    if (patch.range.partial) doubtful.push_back(patch);
+  }
+  const double budget = static_cast<double>(surveyor.work()) + granted(surveyor, 1000) + 4e5;
+  for (; !doubtful.empty() && static_cast<double>(surveyor.work()) < budget; doubtful.pop_front()) {
+    const Patch& patch = doubtful.front();
+    const auto middle = split_point(patch.cell.low, patch.cell.high);
+    if (!middle) continue;
+    const std::array halves = surveyor.split(patch, *middle);
+    // Doubt at both ends and between them is rounding, which no split resolves.
+    const bool is_rounding =
+        patch.at_low.partial && patch.at_high.partial && halves[1].at_low.partial;
+    for (const Patch& half : halves) {
+      if (witness(half)) return half.cell.low;
+      if (half.range.partial && !is_rounding) doubtful.push_back(half);
+    }
+  }
+  return {};
+}
+
+}  // namespace drape

@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.25)
+project(drape VERSION 0.1.0 LANGUAGES CXX)
+
+set(DRAPE_CUDA AUTO CACHE STRING "Build the CUDA backends: ON, OFF, or AUTO if nvcc is found")
+option(DRAPE_BUILD_TESTS "Build the tests" OFF)
+option(DRAPE_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(DRAPE_WARNINGS_AS_ERRORS "Fail on compiler warnings and register spills" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+include(cmake/cuda.cmake)
+include(cmake/options.cmake)
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(fmt REQUIRED)
+pkg_check_modules(HWY REQUIRED IMPORTED_TARGET libhwy>=1.0)
+pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef)
+
+add_subdirectory(src/drape)
+add_subdirectory(src/cli)
+if(DRAPE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(DRAPE_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

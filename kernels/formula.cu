@@ -1,0 +1,25 @@
+#include "kernels/launch.cuh"
+
+namespace drape::cuda {
+namespace {
+
+struct FormulaRecipe {
+  template <class Use>
+  void with_steps(const PlanView& plan, Use use) const {
+    with_proposer(plan, [&]<class Proposer>(const Proposer& proposer) {
+      // Only an opaque function is ever drawn beneath a formula.
+      if constexpr (!std::is_same_v<Proposer, BeneathProposer>) {
+        use(make_steps(proposer, Interpreter<>{plan.program, {}}));
+      }
+    });
+  }
+};
+
+}  // namespace
+
+const DeviceKernels& formula_kernels() {
+  static const KernelsOf<FormulaRecipe> kKernels({});
+  return kKernels;
+}
+
+}  // namespace drape::cuda

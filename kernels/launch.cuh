@@ -1,0 +1,69 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+
+#include "drape/cuda/runtime.hpp"
+#include "kernels/fused_plain.cuh"
+#include "kernels/fused_table.cuh"
+#include "kernels/round.cuh"
+
+namespace drape::cuda {
+
+template <class... Parameters>
+void launch(void (*kernel)(Parameters...), std::uint64_t blocks, CudaStream stream,
+            std::type_identity_t<Parameters>... arguments) {
+  void* pointers[] = {&arguments...};
+  check(cudaLaunchKernel(reinterpret_cast<const void*>(kernel), static_cast<unsigned>(blocks),
+                         kThreads, pointers, 0, stream),
+        "launching a kernel");
+}
+
+/// Launches as many blocks as `threads` need, but no more than the device runs at once.
+template <class... Parameters>
+void launch_resident(void (*kernel)(Parameters...), std::uint64_t threads, CudaStream stream,
+                     std::type_identity_t<Parameters>... arguments) {
+  const std::uint64_t most = resident_blocks(reinterpret_cast<const void*>(kernel), kThreads);
+  launch(kernel, std::min((threads + kThreads - 1) / kThreads, most), stream, arguments...);
+}
+
+template <class Proposer, class Evaluator>
+Steps<Proposer, Evaluator> make_steps(const Proposer& proposer, const Evaluator& evaluator) {
+  return {proposer, evaluator};
+}
+
+/// `Recipe::with_steps(plan, use)` calls `use` with the plan's `Steps`.
+template <class Recipe>
+class KernelsOf final : public DeviceKernels {
+ public:
+  explicit KernelsOf(const Recipe& recipe) : recipe_(recipe) {}
+
+  void launch_fused(const PlanView& plan, const Job& job, Status* status,
+                    CudaStream stream) const override {
+    recipe_.with_steps(plan, [&]<class AnySteps>(const AnySteps& steps) {
+      if constexpr (AnySteps::Proposer::kHasFastPath) {
+        const unsigned blocks = BlockLayout<typename AnySteps::Proposer::TableReal>(job).blocks();
+        launch_resident(fused_table_kernel<AnySteps>, blocks / kBlocksPerTurn + 1, stream, steps,
+                        job, status);
+      } else {
+        launch_resident(fused_plain_kernel<AnySteps>, job.count, stream, steps, job, status);
+      }
+    });
+  }
+
+  void launch_round(const PlanView& plan, const Round& round, CudaStream stream) const override {
+    recipe_.with_steps(plan, [&]<class AnySteps>(const AnySteps& steps) {
+      launch_resident(round_kernel<AnySteps>, round.items, stream, steps, round);
+    });
+  }
+
+ private:
+  Recipe recipe_;
+};
+
+template <class Recipe>
+std::shared_ptr<const DeviceKernels> make_kernels(const Recipe& recipe) {
+  return std::make_shared<KernelsOf<Recipe>>(recipe);
+}
+
+}  // namespace drape::cuda

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "cli/arguments.hpp"
+
+namespace drape::cli {
+
+/// Runs `drape sample`.
+void sample(SampleOptions options);
+
+}  // namespace drape::cli

@@ -1,0 +1,136 @@
+#include "cli/stream.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <thread>
+
+#include "cli/progress.hpp"
+#include "drape/cpu/schedule.hpp"
+#include "drape/plan/choice.hpp"
+
+namespace drape::cli {
+namespace {
+
+/// All the workers' buffers together.
+constexpr std::uint64_t kMemory = std::uint64_t{48} << 20U;
+constexpr unsigned kMostWorkers = 256;
+
+/// Workers each sample and format a chunk of their own, then take turns to write in order.
+template <class Real>
+class Streamer {
+ public:
+  Streamer(const Sampler& sampler, const SampleOptions& options, OutputFile& file)
+      : sampler_(sampler), options_(options), file_(file), bar_(options.count, wants_bar(options)) {
+    const bool on_gpu = is_cuda(options.draw.backend);
+    workers_ = std::min(cpu::thread_limit(options.draw.threads), kMostWorkers);
+    // Two are enough to keep a GPU and a file busy.
+    if (on_gpu && !is_csv()) workers_ = 2;
+    const std::uint64_t most = kMemory / workers_ / (sizeof(Real) + (is_csv() ? kCsvWidth : 0));
+    // On a CPU, a chunk stays in cache and takes well under a second.
+    const double suits_cpu = std::clamp(1e8 / sample_cost(sampler.model()), 1.0, 65536.0);
+    chunk_ = on_gpu ? most : std::min(most, static_cast<std::uint64_t>(suits_cpu));
+    chunk_ = std::clamp<std::uint64_t>(options.count, 1, chunk_);
+    chunks_ = options.count / chunk_ + (options.count % chunk_ != 0 ? 1 : 0);
+    workers_ = static_cast<unsigned>(std::clamp<std::uint64_t>(chunks_, 1, workers_));
+  }
+
+  Totals run() {
+    {
+      std::vector<std::jthread> helpers;
+      for (unsigned i = 1; i < workers_; ++i) helpers.emplace_back([this] { work(); });
+      work();
+    }
+    if (error_) std::rethrow_exception(error_);
+    return totals_;
+  }
+
+ private:
+  static bool wants_bar(const SampleOptions& options) {
+    const bool fills_terminal =
+        (options.output.empty() || options.output == "-") && ::isatty(STDOUT_FILENO) != 0;
+    return !options.is_quiet && !fills_terminal && ::isatty(STDERR_FILENO) != 0;
+  }
+
+  bool is_csv() const { return options_.format == Format::kCsv; }
+
+  void work() {
+    std::vector<Real> samples;
+    std::vector<char> text;
+    double seconds = 0;
+    for (std::uint64_t chunk = next_++; chunk < chunks_; chunk = next_++) {
+      std::span<const std::byte> bytes;
+      Report report;
+      std::exception_ptr error;
+      try {
+        samples.resize(std::min(chunk_, options_.count - chunk * chunk_));
+        Draw draw = options_.draw;
+        draw.offset += chunk * chunk_;
+        draw.threads = 1;
+        const Stopwatch watch;
+        report = sampler_.fill(std::span(samples), draw);
+        seconds += watch.seconds();
+        bytes = std::as_bytes(std::span(samples));
+        if (is_csv()) {
+          text.resize(samples.size() * kCsvWidth);
+          bytes = std::as_bytes(std::span(text.data(), write_csv(samples, text.data())));
+        }
+      } catch (...) {
+        error = std::current_exception();
+      }
+      if (!hand_in(chunk, bytes, report, seconds, error)) return;
+    }
+  }
+
+  /// Waits for the chunk's turn, so the error that is kept is the earliest. False after any error.
+  bool hand_in(std::uint64_t chunk, std::span<const std::byte> bytes, const Report& report,
+               double seconds, const std::exception_ptr& error) {
+    std::unique_lock lock(mutex_);
+    turn_.wait(lock, [&] { return written_ == chunk || error_; });
+    if (error_) return false;
+    try {
+      if (error) std::rethrow_exception(error);
+      file_.write(bytes);
+      bar_.update(chunk * chunk_ + report.samples);
+    } catch (...) {
+      error_ = std::current_exception();
+    }
+    totals_ = {totals_.proposals + report.proposals, std::max(totals_.seconds, seconds)};
+    ++written_;
+    turn_.notify_all();
+    return !error_;
+  }
+
+  const Sampler& sampler_;
+  const SampleOptions& options_;
+  OutputFile& file_;
+  ProgressBar bar_;
+  unsigned workers_ = 1;
+  std::uint64_t chunk_ = 1;
+  std::uint64_t chunks_ = 0;
+  std::atomic<std::uint64_t> next_ = 0;
+
+  std::mutex mutex_;
+  std::condition_variable turn_;
+  std::uint64_t written_ = 0;
+  std::exception_ptr error_;
+  Totals totals_;
+};
+
+}  // namespace
+
+Totals stream_samples(const Sampler& sampler, const SampleOptions& options, OutputFile& file) {
+  const double sample_bytes = options.format == Format::kCsv ? 8 : (options.floats ? 4 : 8);
+  file.require_room(static_cast<double>(options.count) * sample_bytes);
+  if (options.format == Format::kNpy) {
+    const std::string header = npy_header(options.count, options.floats);
+    file.write(std::as_bytes(std::span(header)));
+  }
+  return options.floats ? Streamer<float>(sampler, options, file).run()
+                        : Streamer<double>(sampler, options, file).run();
+}
+
+}  // namespace drape::cli

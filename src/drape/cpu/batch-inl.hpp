@@ -1,0 +1,161 @@
+// One attempt for each of a batch of lanes. Compiled once for each Highway target.
+#if defined(DRAPE_CPU_BATCH_INL_HPP) == defined(HWY_TARGET_TOGGLE)
+#ifdef DRAPE_CPU_BATCH_INL_HPP
+#undef DRAPE_CPU_BATCH_INL_HPP
+#else
+#define DRAPE_CPU_BATCH_INL_HPP
+#endif
+
+#include "drape/cpu/columns-inl.hpp"
+#include "drape/cpu/philox-inl.hpp"
+#include "drape/plan/model.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace drape::cpu::HWY_NAMESPACE {
+
+/// A lane's task is a slot's index in the job, with the attempt number in the high word.
+inline constexpr std::uint64_t kNextAttempt = std::uint64_t{1} << 32U;
+
+class Batch {
+ public:
+  Column<std::uint64_t> tasks;
+  /// `Verdict`s, as wide as the tasks that they sort.
+  Column<std::uint64_t> verdicts;
+
+  /// Attempts the first `count` tasks.
+  template <class Proposer>
+  void attempt(const Plan& plan, const Proposer& proposer, const Job& job, std::size_t count) {
+    if constexpr (Proposer::kUsesTable) {
+      make_blocks<kSlotsPerBlock<typename Proposer::TableReal>>(job, 0, count);
+    }
+    for (unsigned number = 1; number <= Proposer::kBlocks; ++number)
+      make_blocks<1>(job, number, count);
+    if constexpr (Proposer::kHasFastPath) {
+      attempt_sparsely(plan, proposer, job, count);
+    } else {
+      attempt_densely(plan, proposer, job, count);
+    }
+  }
+
+  Outcome outcome(std::size_t lane) const {
+    return {static_cast<Verdict>(verdicts[lane]), {x_[lane], ratio_[lane]}};
+  }
+
+ private:
+  /// Stands in for `Bits`, with blocks that are already made.
+  struct MadeBits {
+    const Batch& batch;
+    std::size_t lane;
+    std::uint64_t slot;
+
+    template <class Real>
+    Word<Real> table_word() const {
+      return word_of<Real>(block(0), slot % kSlotsPerBlock<Real>);
+    }
+    Block block(unsigned number) const {
+      return {batch.lows_[number][lane], batch.highs_[number][lane]};
+    }
+  };
+
+  template <unsigned Sharing>
+  void make_blocks(const Job& job, unsigned number, std::size_t count) {
+    const Longs longs;
+    constexpr std::size_t kAtOnce = kChains * kLanes;
+    std::fill(tasks.begin() + count, tasks.begin() + (count + kAtOnce - 1) / kAtOnce * kAtOnce, 0);
+    const Key key = job.key;
+    const auto offset = hn::Set(longs, job.offset);
+    for (std::size_t i = 0; i < count; i += kAtOnce) {
+      Halves low;
+      Halves high;
+      for (std::size_t c = 0; c < kChains; ++c) {
+        const auto task = hn::Load(longs, &tasks[i + c * kLanes]);
+        const auto slot = offset + hn::And(task, hn::Set(longs, kNextAttempt - 1));
+        low.chains[c] = hn::Or(hn::ShiftRight<32>(task), hn::Set(longs, join_words(0, number)));
+        high.chains[c] =
+            hn::Xor(hn::ShiftRight<std::countr_zero(Sharing)>(slot), hn::Set(longs, key.mask));
+      }
+      philox_lanes(low, high, key.philox);
+      for (std::size_t c = 0; c < kChains; ++c) {
+        hn::Store(low.chains[c], longs, &lows_[number][i + c * kLanes]);
+        hn::Store(high.chains[c], longs, &highs_[number][i + c * kLanes]);
+      }
+    }
+  }
+
+  template <class Proposer>
+  HWY_INLINE Trial propose(const Proposer& proposer, const Job& job, std::size_t lane) const {
+    const std::uint32_t index = low_word(tasks[lane]);
+    if constexpr (Proposer::kBlocks == 0) {
+      return proposer.propose(job.bits(index, high_word(tasks[lane])));
+    } else {
+      return proposer.propose(MadeBits{*this, lane, job.offset + index});
+    }
+  }
+
+  HWY_INLINE void keep(const Trial& trial, std::size_t place) {
+    machine_.input(0)[place] = trial.a;
+    machine_.input(1)[place] = trial.b;
+    heights_[place] = trial.height;
+    leasts_[place] = trial.least;
+    mosts_[place] = trial.most;
+  }
+
+  HWY_INLINE std::uint64_t verdict_of(std::size_t place, double ratio) const {
+    const Trial trial{.height = heights_[place], .least = leasts_[place], .most = mosts_[place]};
+    return static_cast<std::uint64_t>(decide(trial, ratio));
+  }
+
+  /// Every trial is evaluated, in its own lane.
+  template <class Proposer>
+  void attempt_densely(const Plan& plan, const Proposer proposer, const Job& job,
+                       std::size_t count) {
+#pragma GCC ivdep
+    for (std::size_t lane = 0; lane < count; ++lane) keep(propose(proposer, job, lane), lane);
+    machine_.run(plan.view.program, plan.model->function, count);
+    x_ = machine_.x(plan.view.program);
+    const double* ratio = ratio_ = machine_.ratio(plan.view.program);
+#pragma GCC ivdep
+    for (std::size_t lane = 0; lane < count; ++lane) verdicts[lane] = verdict_of(lane, ratio[lane]);
+  }
+
+  /// Most trials are sure; only the others are gathered and evaluated.
+  template <class Proposer>
+  void attempt_sparsely(const Plan& plan, const Proposer proposer, const Job& job,
+                        std::size_t count) {
+    std::size_t doubtful = 0;
+    for (std::size_t lane = 0; lane < count; ++lane) {
+      const Trial trial = propose(proposer, job, lane);
+      points_[lane] = trial.a;
+      ratios_[lane] = 0;
+      verdicts[lane] = static_cast<std::uint64_t>(Verdict::kAccepted);
+      keep(trial, doubtful);
+      lanes_[doubtful] = static_cast<std::uint16_t>(lane);
+      doubtful += trial.sure ? 0 : 1;
+    }
+    if (doubtful > 0) machine_.run(plan.view.program, plan.model->function, doubtful);
+    const double* ratio = machine_.ratio(plan.view.program);
+    for (std::size_t place = 0; place < doubtful; ++place) {
+      ratios_[lanes_[place]] = ratio[place];
+      verdicts[lanes_[place]] = verdict_of(place, ratio[place]);
+    }
+    x_ = points_.data();
+    ratio_ = ratios_.data();
+  }
+
+  const double* x_;
+  const double* ratio_;
+  std::array<Column<std::uint64_t>, 3> lows_;
+  std::array<Column<std::uint64_t>, 3> highs_;
+  Column<double> heights_;
+  Column<double> leasts_;
+  Column<double> mosts_;
+  Column<double> points_;
+  Column<double> ratios_;
+  Column<std::uint16_t> lanes_;
+  ColumnMachine machine_;
+};
+
+}  // namespace drape::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,132 @@
+// Runs a program on whole columns of trials. Compiled once for each Highway target.
+#if defined(DRAPE_CPU_COLUMNS_INL_HPP) == defined(HWY_TARGET_TOGGLE)
+#ifdef DRAPE_CPU_COLUMNS_INL_HPP
+#undef DRAPE_CPU_COLUMNS_INL_HPP
+#else
+#define DRAPE_CPU_COLUMNS_INL_HPP
+#endif
+
+#include <hwy/highway.h>
+
+#include <algorithm>
+#include <array>
+
+#include "drape/density.hpp"
+#include "drape/draw/interpreter.hpp"
+
+// sleef.h declares its wide functions only where the whole file is built for them, which run-time
+// dispatch rules out. These are the variants that match the scalar ones bit for bit.
+#undef DRAPE_SLEEF
+#if HWY_TARGET <= HWY_AVX3 && HWY_ARCH_X86
+#define DRAPE_SLEEF(name, accuracy) Sleef_cinz_##name##d8_##accuracy##avx512fnofma
+#elif HWY_TARGET == HWY_AVX2
+#define DRAPE_SLEEF(name, accuracy) Sleef_cinz_##name##d4_##accuracy##avx
+#endif
+
+HWY_BEFORE_NAMESPACE();
+namespace drape::cpu::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+inline constexpr std::size_t kBatch = 256;
+
+template <class T>
+struct alignas(64) Column : std::array<T, kBatch> {};
+
+using Doubles = hn::ScalableTag<double>;
+
+#ifdef DRAPE_SLEEF
+using RawDoubles = decltype(hn::Vec<Doubles>::raw);
+#define DRAPE_UNARY(op, name, accuracy) \
+  extern "C" RawDoubles DRAPE_SLEEF(name, accuracy)(RawDoubles);
+#define DRAPE_BINARY(op, name, accuracy) \
+  extern "C" RawDoubles DRAPE_SLEEF(name, accuracy)(RawDoubles, RawDoubles);
+DRAPE_UNARY_FUNCTIONS(DRAPE_UNARY)
+DRAPE_BINARY_FUNCTIONS(DRAPE_BINARY)
+#undef DRAPE_UNARY
+#undef DRAPE_BINARY
+#endif
+
+/// One op on `count` lanes, a multiple of 8. `out` may be one of the operands.
+template <Op Operation>
+HWY_INLINE void map_columns(const double* a, const double* b, const double* c, double* out,
+                            std::size_t count) {
+#pragma GCC ivdep
+  for (std::size_t i = 0; i < count; ++i) out[i] = maths::primitive(Operation, a[i], b[i], c[i]);
+}
+
+inline void apply_to_columns(Op op, const double* a, const double* b, const double* c, double* out,
+                             std::size_t count) {
+#define DRAPE_PLAIN(op, ...)                                    \
+  case Op::op: return map_columns<Op::op>(a, b, c, out, count); \
+      #ifdef DRAPE_SLEEF
+  const Doubles doubles;
+#define DRAPE_WIDE(op, call)                                      \
+  case Op::op:                                                    \
+    for (std::size_t i = 0; i < count; i += hn::Lanes(doubles)) { \
+      hn::Store(hn::Vec<Doubles>{call}, doubles, out + i);        \
+    }                                                             \
+    return;
+#define DRAPE_UNARY(op, name, accuracy) \
+  DRAPE_WIDE(op, DRAPE_SLEEF(name, accuracy)(hn::Load(doubles, a + i).raw))
+#define DRAPE_BINARY(op, name, accuracy) \
+  DRAPE_WIDE(                            \
+      op, DRAPE_SLEEF(name, accuracy)(hn::Load(doubles, a + i).raw, hn::Load(doubles, b + i).raw))
+#else
+#define DRAPE_UNARY DRAPE_PLAIN
+#define DRAPE_BINARY DRAPE_PLAIN
+#endif
+  switch (op) {
+    DRAPE_ARITHMETIC(DRAPE_PLAIN)
+    DRAPE_UNARY_FUNCTIONS(DRAPE_UNARY)
+    DRAPE_BINARY_FUNCTIONS(DRAPE_BINARY)
+    default: std::copy_n(a, count, out);
+  }
+#undef DRAPE_PLAIN
+#undef DRAPE_WIDE
+#undef DRAPE_UNARY
+#undef DRAPE_BINARY
+}
+
+/// The registers of a program, each a column.
+class ColumnMachine {
+ public:
+  double* input(std::size_t number) { return registers_[number].data(); }
+  const double* x(const ProgramView& program) const { return registers_[program.x].data(); }
+  const double* ratio(const ProgramView& program) const { return registers_[program.ratio].data(); }
+
+  void run(const ProgramView& program, const BatchFunction& function, std::size_t count) {
+    const std::size_t padded = (count + 7) / 8 * 8;
+    for (std::size_t number = 0; number < 2; ++number) {
+      std::fill(input(number) + count, input(number) + padded, 0.5);
+    }
+    for (std::uint32_t i = 0; i < program.size; ++i) {
+      const Instruction& step = program.instructions[i];
+      const auto operand = [&](std::uint8_t number) {
+        return number == kImmediate ? spare_.data() : registers_[number].data();
+      };
+      double* out = registers_[step.target].data();
+      if (step.op == Op::kOpaque) {
+        std::fill_n(spare_.data(), padded, kNaN);
+        function(operand(step.a), spare_.data(), count);
+        std::copy_n(spare_.data(), padded, out);
+        continue;
+      }
+      const int used = arity(step.op);
+      if (step.a == kImmediate || (used > 1 && step.b == kImmediate) ||
+          (used > 2 && step.c == kImmediate)) {
+        std::fill_n(spare_.data(), padded, step.constant);
+      }
+      apply_to_columns(step.op, operand(step.a), operand(step.b), operand(step.c), out, padded);
+    }
+  }
+
+ private:
+  Column<double> spare_;
+  std::array<Column<double>, kMaxRegisters> registers_;
+};
+
+}  // namespace drape::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,160 @@
+// The SIMD scheduler: keeps a batch of lanes full of open slots until the job is done.
+#include <memory>
+#include <numeric>
+
+#include "drape/cpu/schedule.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "drape/cpu/lanes.cpp"
+#include <hwy/foreach_target.h>  // Before highway.h.
+
+#include "drape/cpu/batch-inl.hpp"
+#include "drape/cpu/table-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace drape::cpu::HWY_NAMESPACE {
+
+/// Hands out every slot of a job, for plans with no fast path.
+class EverySlot {
+ public:
+  explicit EverySlot(const Job& job) : count_(job.count) {}
+
+  std::size_t take(std::uint64_t* open, std::size_t wanted) {
+    const std::size_t count = std::min<std::uint64_t>(wanted, count_ - next_);
+    std::iota(open, open + count, next_);
+    next_ += count;
+    return count;
+  }
+
+ private:
+  std::uint64_t count_;
+  std::uint64_t next_ = 0;
+};
+
+template <class Proposer>
+class Scheduler {
+ public:
+  Scheduler(const Plan& plan, const Proposer& proposer, const Job& job)
+      : plan_(plan), proposer_(proposer), job_(job) {}
+
+  template <class Slots>
+  Tally run(Slots slots) {
+    // Each slot makes one proposal; `close` counts any more.
+    tally_.proposals = job_.count;
+    for (;;) {
+      if (!tally_.is_faulty()) open_ += slots.take(&tasks_[open_], kBatch - open_);
+      if (open_ == 0) return tally_;
+      if (!batch_) batch_ = std::make_unique_for_overwrite<Batch>();
+      // The last few slots take several attempts at once, but never many more than they have had.
+      const std::size_t each = std::min<std::size_t>(kBatch / open_, high_word(tasks_[0]) / 4);
+      if (each > 1) {
+        attempt_each(each);
+      } else {
+        attempt_once();
+      }
+      if (tally_.is_faulty()) drop_higher_slots();
+    }
+  }
+
+ private:
+  HWY_INLINE void close(std::uint64_t task, const Outcome& outcome) {
+    tally_.proposals += high_word(task);
+    tally_.record(job_.close(low_word(task), outcome));
+  }
+
+  void attempt_once() {
+    const Longs longs;
+    const std::size_t count = open_;
+    std::copy_n(tasks_.begin(), count, batch_->tasks.begin());
+    batch_->attempt(plan_, proposer_, job_, count);
+    std::fill(batch_->verdicts.begin() + count, batch_->verdicts.begin() + (count + 7) / 8 * 8, 0);
+    const auto last_attempt = hn::Set(longs, job_.finish.max_attempts - 1);
+    std::size_t open = 0;
+    std::size_t closed = 0;
+    for (std::size_t i = 0; i < count; i += kLanes) {
+      const auto task = hn::Load(longs, &batch_->tasks[i]);
+      const auto goes_on =
+          hn::AndNot(hn::Eq(hn::ShiftRight<32>(task), last_attempt),
+                     hn::Eq(hn::Load(longs, &batch_->verdicts[i]), hn::Zero(longs)));
+      const auto is_lane = hn::FirstN(longs, count - i);
+      open += hn::CompressStore(task + hn::Set(longs, kNextAttempt), hn::And(goes_on, is_lane),
+                                longs, &tasks_[open]);
+      closed += hn::CompressStore(hn::Iota(longs, i), hn::AndNot(goes_on, is_lane), longs,
+                                  &closed_[closed]);
+    }
+    open_ = open;
+    for (std::size_t i = 0; i < closed; ++i)
+      close(batch_->tasks[closed_[i]], batch_->outcome(closed_[i]));
+  }
+
+  void attempt_each(std::size_t each) {
+    const std::size_t count = open_;
+    for (std::size_t i = 0; i < count; ++i) {
+      for (std::size_t k = 0; k < each; ++k)
+        batch_->tasks[i * each + k] = tasks_[i] + k * kNextAttempt;
+    }
+    batch_->attempt(plan_, proposer_, job_, count * each);
+    open_ = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::size_t left = job_.finish.max_attempts - high_word(tasks_[i]);
+      const std::size_t last = i * each + std::min(each, left) - 1;
+      std::size_t lane = i * each;
+      while (lane < last && batch_->verdicts[lane] == 0) ++lane;
+      if (batch_->verdicts[lane] != 0 || left <= each) {
+        close(batch_->tasks[lane], batch_->outcome(lane));
+      } else {
+        tasks_[open_++] = batch_->tasks[lane] + kNextAttempt;
+      }
+    }
+  }
+
+  /// After a fault, only a lower slot can change what is reported.
+  void drop_higher_slots() {
+    const std::uint64_t faulty = tally_.fault.slot - job_.offset;
+    while (open_ > 0 && low_word(tasks_[open_ - 1]) > faulty) --open_;
+  }
+
+  const Plan& plan_;
+  const Proposer proposer_;
+  const Job job_;
+  Tally tally_;
+  /// The open slots, in order. A compressing store may write a whole vector past the end.
+  std::array<std::uint64_t, kBatch + kLanes> tasks_;
+  std::array<std::uint64_t, kBatch + kLanes> closed_;
+  std::size_t open_ = 0;
+  std::unique_ptr<Batch> batch_;
+};
+
+struct RunProposer {
+  const Plan& plan;
+  const Job& job;
+
+  template <class Proposer>
+  Tally operator()(const Proposer& proposer) const {
+    Scheduler<Proposer> scheduler(plan, proposer, job);
+    if constexpr (Proposer::kHasFastPath) {
+      return scheduler.run(TableSweep(proposer.knots(), job));
+    } else {
+      return scheduler.run(EverySlot(job));
+    }
+  }
+};
+
+Tally fill_for_target(const Plan& plan, const Job& job) {
+  return with_host_proposer(plan, RunProposer{plan, job});
+}
+
+}  // namespace drape::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace drape::cpu {
+
+HWY_EXPORT(fill_for_target);
+
+Tally fill_in_lanes(const Plan& plan, const Job& job) {
+  return HWY_DYNAMIC_DISPATCH(fill_for_target)(plan, job);
+}
+
+}  // namespace drape::cpu
+#endif

@@ -1,0 +1,193 @@
+// The envelope's fast path in SIMD lanes. Compiled once for each Highway target.
+#if defined(DRAPE_CPU_TABLE_INL_HPP) == defined(HWY_TARGET_TOGGLE)
+#ifdef DRAPE_CPU_TABLE_INL_HPP
+#undef DRAPE_CPU_TABLE_INL_HPP
+#else
+#define DRAPE_CPU_TABLE_INL_HPP
+#endif
+
+#include <bit>
+#include <cstring>
+
+#include "drape/cpu/philox-inl.hpp"
+#include "drape/draw/envelope_view.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace drape::cpu::HWY_NAMESPACE {
+
+/// Slots are looked up in groups, so that one 64-bit mask holds a group's misses.
+inline constexpr std::size_t kGroup = 64;
+
+// Without a fused multiply-add, vector code would round differently from every other backend.
+#if HWY_NATIVE_FMA && HWY_TARGET != HWY_SCALAR
+
+/// Stores the table words of `kChains * kLanes` blocks in order, from block `first` on.
+HWY_INLINE void store_blocks(const Key& key, std::uint64_t first, std::uint64_t* words) {
+  const Longs longs;
+  // Interleaving works within 128 bits; this order of the counters makes up for that.
+  const auto lane = hn::Iota(longs, 0);
+  const auto is_odd = hn::TestBit(lane, hn::Set(longs, 1));
+  const auto order =
+      hn::ShiftRight<1>(lane) + hn::IfThenElseZero(is_odd, hn::Set(longs, kLanes / 2));
+  Halves low;
+  Halves high;
+  for (std::size_t c = 0; c < kChains; ++c) {
+    low.chains[c] = hn::Zero(longs);
+    high.chains[c] = hn::Xor(order + hn::Set(longs, first + c * kLanes), hn::Set(longs, key.mask));
+  }
+  philox_lanes(low, high, key.philox);
+  for (std::size_t c = 0; c < kChains; ++c) {
+    hn::Store(hn::InterleaveLower(longs, low.chains[c], high.chains[c]), longs,
+              words + 2 * c * kLanes);
+    hn::Store(hn::InterleaveUpper(longs, low.chains[c], high.chains[c]), longs,
+              words + (2 * c + 1) * kLanes);
+  }
+}
+
+/// Both knots of the entries of every second word. Plain loads beat gather instructions here.
+template <class Tag, class Real>
+HWY_INLINE hn::Vec<Tag> load_strips(Tag tag, const Real* knots, const unsigned char* words) {
+  if constexpr (hn::MaxLanes(Tag()) == 2) {
+    std::uint16_t entry = 0;
+    std::memcpy(&entry, words, sizeof(entry));
+    return hn::LoadU(tag, knots + entry % kTableSize);
+  } else {
+    const hn::Half<Tag> half;
+    return hn::Combine(tag, load_strips(half, knots, words + hn::MaxLanes(half) * sizeof(Real)),
+                       load_strips(half, knots, words));
+  }
+}
+
+/// `look_up` for one vector of words. Returns a bit for each miss.
+template <class Real>
+HWY_INLINE std::uint64_t look_up_lanes(const Real* knots, const unsigned char* words, Real* out) {
+  using Layout = UniformLayout<Real>;
+  const hn::ScalableTag<Real> reals;
+  const hn::RebindToUnsigned<decltype(reals)> wholes;
+  const auto even = load_strips(reals, knots, words);
+  const auto odd = load_strips(reals, knots, words + sizeof(Real));
+  const auto start = hn::OddEven(hn::DupEven(odd), even);
+  const auto width = hn::OddEven(odd, hn::DupOdd(even)) - start;
+  const auto word = hn::BitCast(wholes, hn::Load(hn::ScalableTag<unsigned char>(), words));
+  const auto pattern = hn::Or(hn::ShiftLeft<Layout::kPadding>(hn::ShiftRight<kTableBits>(word)),
+                              hn::Set(wholes, Layout::kOne));
+  const auto uniform = hn::BitCast(reals, pattern) - hn::Set(reals, Layout::kOneLessHalfStep);
+  hn::StoreU(hn::MulAdd(uniform, width, start), reals, out);
+  std::uint64_t misses = 0;
+  hn::StoreMaskBits(reals, hn::Le(width, hn::Zero(reals)),
+                    reinterpret_cast<std::uint8_t*>(&misses));
+  return misses;
+}
+
+/// Writes the first attempts of `groups` whole groups from slot `first` on, and each one's misses.
+template <class Real>
+HWY_NOINLINE void look_up_groups(const Real* knots, const Key key, std::uint64_t first,
+                                 std::size_t groups, Real* out, std::uint64_t* misses) {
+  constexpr std::size_t kBlocksAtOnce = kChains * kLanes;
+  constexpr std::size_t kRealLanes = hn::MaxLanes(hn::ScalableTag<Real>());
+  constexpr std::size_t kSpan = 8;
+  HWY_ALIGN std::array<std::uint64_t, kSpan * kGroup> words;
+  for (std::size_t done = 0; done < groups; done += kSpan) {
+    const std::size_t now = std::min(kSpan, groups - done);
+    const std::uint64_t block = (first + done * kGroup) / kSlotsPerBlock<Real>;
+    for (std::size_t i = 0; i < now * kGroup / kSlotsPerBlock<Real>; i += kBlocksAtOnce) {
+      store_blocks(key, block + i, words.data() + 2 * i);
+    }
+    const auto* bytes = reinterpret_cast<const unsigned char*>(words.data());
+    for (std::size_t group = done; group < done + now; ++group, bytes += kGroup * sizeof(Real)) {
+      std::uint64_t mask = 0;
+#pragma GCC unroll 16
+      for (std::size_t i = 0; i < kGroup; i += kRealLanes) {
+        mask |= look_up_lanes(knots, bytes + i * sizeof(Real), out + group * kGroup + i) << i;
+      }
+      misses[group] = mask;
+    }
+  }
+}
+
+#else
+
+template <class Real>
+void look_up_groups(const Real* knots, const Key key, std::uint64_t first, std::size_t groups,
+                    Real* out, std::uint64_t* misses) {
+  std::fill_n(misses, groups, 0);
+  for (std::size_t i = 0; i < groups * kGroup; i += kSlotsPerBlock<Real>) {
+    const Block block = block_at(key, (first + i) / kSlotsPerBlock<Real>, 0, 0);
+    for (unsigned place = 0; place < kSlotsPerBlock<Real>; ++place) {
+      const LookUp<Real> quick = look_up(knots, word_of<Real>(block, place));
+      out[i + place] = quick.x;
+      misses[i / kGroup] |= std::uint64_t{!quick.hit} << (i % kGroup + place);
+    }
+  }
+}
+
+#endif
+
+/// Sweeps a job's slots through the table, and hands out those that miss.
+template <class Real>
+class TableSweep {
+ public:
+  TableSweep(const Real* knots, const Job& job) : knots_(knots), job_(job) {}
+
+  /// Appends indexes of slots to `open` until it has `wanted` or none are left. Returns how many.
+  std::size_t take(std::uint64_t* open, std::size_t wanted) {
+    std::size_t count = 0;
+    while (count < wanted && (at_ < pending_ || sweep())) {
+      if (at_ == pending_) continue;
+      std::uint64_t& mask = misses_[at_];
+      open[count++] = starts_[at_] + static_cast<unsigned>(std::countr_zero(mask));
+      mask &= mask - 1;
+      at_ += mask == 0 ? 1 : 0;
+    }
+    return count;
+  }
+
+ private:
+  static constexpr std::size_t kGroups = 64;
+
+  bool sweep() {
+    if (next_ == job_.count) return false;
+    Real* out = static_cast<Real*>(job_.out) + next_;
+    const std::uint64_t slot = job_.offset + next_;
+    const std::uint64_t lead = slot % kSlotsPerBlock<Real>;
+    std::size_t groups =
+        lead == 0 ? std::min<std::uint64_t>((job_.count - next_) / kGroup, kGroups) : 0;
+    std::uint64_t swept = groups * kGroup;
+    if (groups > 0) {
+      look_up_groups(knots_, job_.key, slot, groups, out, misses_.data());
+    } else {
+      // A ragged end goes through a whole group on the side.
+      std::array<Real, kGroup> spare;
+      look_up_groups(knots_, job_.key, slot - lead, 1, spare.data(), misses_.data());
+      groups = 1;
+      swept = std::min(kGroup - lead, job_.count - next_);
+      std::copy_n(spare.data() + lead, swept, out);
+      misses_[0] = misses_[0] >> lead & ((std::uint64_t{1} << swept) - 1);
+    }
+    std::size_t pending = 0;
+    for (std::size_t group = 0; group < groups; ++group) {
+      const std::uint64_t mask = misses_[group];
+      misses_[pending] = mask;
+      starts_[pending] = next_ + group * kGroup;
+      pending += mask != 0 ? 1 : 0;
+    }
+    at_ = 0;
+    pending_ = pending;
+    next_ += swept;
+    return true;
+  }
+
+  const Real* knots_;
+  const Job& job_;
+  std::uint64_t next_ = 0;
+  /// The groups from `at_` to `pending_` have misses that are not yet handed out.
+  std::size_t at_ = 0;
+  std::size_t pending_ = 0;
+  std::array<std::uint64_t, kGroups> misses_;
+  std::array<std::uint64_t, kGroups> starts_;
+};
+
+}  // namespace drape::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,122 @@
+#include "drape/cuda/runtime.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdint>
+#include <map>
+#include <mutex>
+
+#include "drape/error.hpp"
+
+namespace drape {
+
+std::string cuda_obstacle() {
+  static const std::string kObstacle = []() -> std::string {
+    int devices = 0;
+    const cudaError_t result = cudaGetDeviceCount(&devices);
+    if (result == cudaSuccess) return devices > 0 ? "" : "there is no GPU";
+    cudaGetLastError();
+    if (result != cudaErrorInsufficientDriver) return cudaGetErrorString(result);
+    return "there is no NVIDIA driver, or it is older than the CUDA toolkit";
+  }();
+  return kObstacle;
+}
+
+namespace cuda {
+namespace {
+
+/// The most scratch memory that stays with drape between calls, on each device.
+constexpr std::uint64_t kKeptBytes = std::uint64_t{1} << 30U;
+
+cudaMemPool_t pool() {
+  static std::mutex mutex;
+  static std::map<int, cudaMemPool_t> pools;
+  const int device = current_device();
+  const std::scoped_lock lock(mutex);
+  cudaMemPool_t& pool = pools[device];
+  if (pool == nullptr) {
+    cudaMemPoolProps properties{};
+    properties.allocType = cudaMemAllocationTypePinned;
+    properties.location = {cudaMemLocationTypeDevice, device};
+    check(cudaMemPoolCreate(&pool, &properties), "creating a memory pool");
+    std::uint64_t kept = kKeptBytes;
+    check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept),
+          "sizing a memory pool");
+  }
+  return pool;
+}
+
+/// Lets this thread allocate although one of its streams is being captured.
+class RelaxedCapture {
+ public:
+  RelaxedCapture() { check(cudaThreadExchangeStreamCaptureMode(&mode_), "relaxing graph capture"); }
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+  ~RelaxedCapture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+
+ private:
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+};
+
+}  // namespace
+
+void check(cudaError_t result, const char* doing) {
+  if (result == cudaSuccess) return;
+  cudaGetLastError();
+  throw Failure(fmt::format("CUDA failed while {}: {}", doing, cudaGetErrorString(result)));
+}
+
+int current_device() {
+  int device = 0;
+  check(cudaGetDevice(&device), "finding the current device");
+  return device;
+}
+
+int resident_blocks(const void* kernel, int threads) {
+  thread_local std::map<std::pair<int, const void*>, int> known;
+  const int device = current_device();
+  int& blocks = known[{device, kernel}];
+  if (blocks == 0) {
+    int multiprocessors = 0;
+    int each = 0;
+    check(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device),
+          "counting multiprocessors");
+    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel, threads, 0),
+          "sizing a launch");
+    blocks = multiprocessors * std::max(each, 1);
+  }
+  return blocks;
+}
+
+Scratch::Scratch(std::size_t bytes, CudaStream stream)
+    : memory_(acquire(bytes, stream)), stream_(stream) {}
+
+void* Scratch::acquire(std::size_t bytes, CudaStream stream) {
+  void* memory = nullptr;
+  check(cudaMallocFromPoolAsync(&memory, bytes, pool(), stream), "allocating scratch memory");
+  return memory;
+}
+
+// A free fails only in a context that is already broken, which the next checked call reports.
+void Scratch::release(void* memory, CudaStream stream) noexcept { cudaFreeAsync(memory, stream); }
+
+void copy_and_wait(void* to, const void* from, std::size_t bytes, CudaStream stream) {
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "copying memory");
+  check(cudaStreamSynchronize(stream), "waiting for the stream");
+}
+
+std::shared_ptr<void> upload(const void* from, std::size_t bytes) {
+  const RelaxedCapture relaxed;
+  void* pointer = nullptr;
+  check(cudaMalloc(&pointer, bytes), "allocating device memory");
+  std::shared_ptr<void> memory(pointer, cudaFree);
+  cudaStream_t handle = nullptr;
+  check(cudaStreamCreateWithFlags(&handle, cudaStreamNonBlocking), "creating a stream");
+  const std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)> stream(handle,
+                                                                          cudaStreamDestroy);
+  copy_and_wait(pointer, from, bytes, handle);
+  return memory;
+}
+
+}  // namespace cuda
+}  // namespace drape

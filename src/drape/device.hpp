@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+
+struct CUstream_st;
+
+/// The types through which device memory is passed. They need no CUDA header.
+namespace drape {
+
+/// The same type as `cudaStream_t`.
+using CudaStream = CUstream_st*;
+
+/// Why the CUDA backends cannot run here; empty if they can.
+std::string cuda_obstacle();
+
+/// Memory that the current device can write.
+template <class Real>
+struct DeviceSpan {
+  DeviceSpan(Real* pointer, std::size_t count) : data(pointer), size(count) {}
+
+  Real* data;
+  std::size_t size;
+};
+
+struct Status;
+
+/// Device memory in which enqueued kernels leave their counts and faults.
+class DeviceStatus {
+ public:
+  /// Allocates on the current device.
+  DeviceStatus();
+  Status* get() const { return status_.get(); }
+
+ private:
+  std::shared_ptr<Status> status_;
+};
+
+}  // namespace drape

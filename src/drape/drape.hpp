@@ -1,0 +1,6 @@
+#pragma once
+
+// IWYU pragma: begin_exports
+#include "drape/error.hpp"
+#include "drape/sampler.hpp"
+// IWYU pragma: end_exports

@@ -1,0 +1,55 @@
+#include "drape/io/formats.hpp"
+
+#include <fmt/compile.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cctype>
+#include <filesystem>
+
+#include "drape/error.hpp"
+
+namespace drape {
+namespace {
+
+template <class Real>
+char* write_lines(std::span<const Real> samples, char* text) {
+  for (const Real sample : samples) {
+    text = fmt::format_to(text, FMT_COMPILE("{}"), sample);
+    *text++ = '\n';
+  }
+  return text;
+}
+
+}  // namespace
+
+Format parse_format(std::string_view name) {
+  if (name == "npy") return Format::kNpy;
+  if (name == "csv") return Format::kCsv;
+  if (name == "raw") return Format::kRaw;
+  throw Refusal(fmt::format("unknown format '{}'; choose from npy, csv, raw", name));
+}
+
+Format format_for(const std::string& path) {
+  std::string extension = std::filesystem::path(path).extension();
+  std::transform(extension.begin(), extension.end(), extension.begin(),
+                 [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+  if (path.empty() || path == "-" || extension == ".csv") return Format::kCsv;
+  return extension == ".npy" ? Format::kNpy : Format::kRaw;
+}
+
+std::string npy_header(std::uint64_t count, bool floats) {
+  using namespace std::string_view_literals;
+  // The magic string, the version, and the length of the text that pads the header to 128 bytes.
+  constexpr std::string_view kStart = "\x93NUMPY\x01\x00\x76\x00"sv;
+  const std::string text =
+      fmt::format("{{'descr': '{}f{}', 'fortran_order': False, 'shape': ({},), }}",
+                  std::endian::native == std::endian::little ? '<' : '>', floats ? 4 : 8, count);
+  return fmt::format("{}{:117}\n", kStart, text);
+}
+
+char* write_csv(std::span<const double> samples, char* text) { return write_lines(samples, text); }
+char* write_csv(std::span<const float> samples, char* text) { return write_lines(samples, text); }
+
+}  // namespace drape

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace drape {
+
+enum class Format { kNpy, kCsv, kRaw };
+
+/// From "npy", "csv" or "raw".
+Format parse_format(std::string_view name);
+
+/// By the extension of `path`, else raw; CSV for standard output.
+Format format_for(const std::string& path);
+
+/// The bytes before `count` samples in a version 1.0 `.npy` file.
+std::string npy_header(std::uint64_t count, bool floats);
+
+/// The most characters that one sample takes in CSV.
+inline constexpr std::size_t kCsvWidth = 25;
+
+/// Writes one line for each sample, with the fewest digits that read back to the same number.
+/// Returns the end of the text.
+char* write_csv(std::span<const double> samples, char* text);
+char* write_csv(std::span<const float> samples, char* text);
+
+}  // namespace drape

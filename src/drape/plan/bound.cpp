@@ -1,0 +1,160 @@
+#include "drape/plan/bound.hpp"
+
+#include <fmt/format.h>
+
+#include "drape/envelope/diagnosis.hpp"
+#include "drape/envelope/peak_search.hpp"
+#include "drape/envelope/refine.hpp"
+#include "drape/error.hpp"
+#include "drape/formula/tidy.hpp"
+#include "drape/plan/faults.hpp"
+
+namespace drape {
+namespace {
+
+/// A bound that is exceeded by less than this share counts as exactly tight.
+constexpr double kTight = 1e-9;
+/// The share by which a search may leave a given bound in doubt. Sampling checks the rest.
+constexpr double kMostDoubt = 1e-3;
+constexpr std::string_view kWayOut = "or leave --proposal out for an automatic envelope.";
+
+Tape log_proposal(const Proposal& proposal, Domain domain) {
+  const Interval range{domain.low, domain.high};
+  const Formula formula = proposal.log_density.value_or(Formula([&](const Expr& x) {
+    return proposal.law ? maths::log_shape(*proposal.law, x) + proposal.law->log_peak : x;
+  }));
+  return log_form(tidy(formula.tape(), range), true, range).log_density;
+}
+
+Tape log_ratio_of(const Tape& log_f, const Tape& log_g) {
+  Recorder recorder;
+  const Expr x = Expr::variable(recorder, 0);
+  const Expr f = replay(log_f, recorder, std::span(&x, 1));
+  // Where f and g are both zero the ratio is undefined, and the search passes over it.
+  return recorder.tape((f - replay(log_g, recorder, std::span(&x, 1))).id_in(recorder));
+}
+
+/// The stretches of `domain` to the left and right of `inner`.
+std::vector<Domain> parts_outside(Domain domain, Domain inner) {
+  std::vector<Domain> parts;
+  const double left = std::min(round_down(inner.low, 4) - kSmallest, domain.high);
+  const double right = std::max(round_up(inner.high, 4) + kSmallest, domain.low);
+  if (domain.low < left) parts.push_back({domain.low, left});
+  if (right < domain.high) parts.push_back({right, domain.high});
+  return parts;
+}
+
+/// A point of `region` with mass, if the region holds more than exp(log_allowed).
+std::optional<double> mass_in(const Model& model, Domain region, double log_allowed) {
+  Surveyor surveyor(model.log_density);
+  if (surveyor.patch(region.low, region.high).log_unit <= log_allowed) return {};
+  LogSum mass;
+  std::pair<double, double> heaviest{-kInfinity, 0};
+  for (const Patch& patch : refine(surveyor, region)) {
+    mass.add(patch.log_unit, patch.cell.floor.mean());
+    const double log_mass = patch.log_unit + maths::log(patch.cell.floor.mean());
+    if (log_mass > heaviest.first) heaviest = {log_mass, patch.cell.high};
+  }
+  return mass.log() > log_allowed ? std::optional(heaviest.second) : std::nullopt;
+}
+
+void require_support(const Model& model, const Law& law) {
+  for (const Domain& part : parts_outside(model.view.domain, law.support)) {
+    if (const auto x = mass_in(model, part, -kInfinity)) {
+      throw Refusal(fmt::format(
+          "the proposal misses part of the density's support: it lands only from {:.9g} to {:.9g}, "
+          "but the density is positive at {} = {:.9g}.\nWiden the proposal, narrow the domain, {}",
+          law.support.low, law.support.high, model.variable, *x, kWayOut));
+    }
+  }
+}
+
+/// Refuses a density that passes the bound, or has mass, further out than the law ever draws.
+void require_heavy_tails(const Model& model, const Tape& log_ratio, double log_bound) {
+  const Law& law = model.view.law;
+  const Domain domain{std::max(model.view.domain.low, law.support.low),
+                      std::min(model.view.domain.high, law.support.high)};
+  for (const Domain& part : parts_outside(domain, reach_of(law))) {
+    // Stretches of growing length, so that the search sees a point at every scale.
+    const bool is_left = part.high < law.location;
+    std::vector<Domain> ladder;
+    double from = is_left ? part.high : part.low;
+    for (int step = 0; step < 48; ++step) {
+      const double to = std::clamp(from + (from - law.location), part.low, part.high);
+      if (to != from) ladder.push_back({std::min(from, to), std::max(from, to)});
+      from = to;
+    }
+    const double level = log_bound + kMostDoubt;
+    const Peak peak =
+        find_peak(log_ratio, ladder, {.level = level, .tolerance = kInfinity, .max_splits = 300});
+    const auto x = peak.lower > level ? peak.x : mass_in(model, part, log_bound - 32);
+    if (x) {
+      throw Refusal(fmt::format(
+          "the proposal's {} tail is too light: the density rises above any usable bound times the "
+          "proposal, at {} = {:.6g} for one.\nUse a wider proposal or one with heavier tails, such "
+          "as cauchy, {}",
+          is_left ? "left" : "right", model.variable, *x, kWayOut));
+    }
+  }
+}
+
+}  // namespace
+
+Domain reach_of(const Law& law) {
+  if (law.kind == Law::Kind::kUniform) return law.support;
+  const double distance =
+      law.scale * std::abs(maths::standard_draw(law, uniform_from(0), 0.0)) * (1 + 1e-9);
+  return {std::max(law.location - distance, law.support.low), law.location + distance};
+}
+
+ProvedBound prove_bound(const Model& model, const Proposal& proposal) {
+  const std::optional<double> given = model.facts.log_bound;
+  const Tape log_g = log_proposal(proposal, model.view.domain);
+  const Tape log_ratio = log_ratio_of(model.log_density, log_g);
+  Domain range = model.view.domain;
+  if (proposal.law) {
+    require_support(model, *proposal.law);
+    const Domain reach = reach_of(*proposal.law);
+    range = {std::max(range.low, reach.low), std::min(range.high, reach.high)};
+  }
+  const double level = given.value_or(-kInfinity) + kTight;
+  const Peak peak = range.low < range.high
+                        ? find_peak(log_ratio, std::span(&range, 1), {.level = level})
+                        : Peak{};
+  const double needed = peak.with_rounding < peak.upper + kMostDoubt
+                            ? std::max(peak.upper, peak.with_rounding)
+                            : peak.upper;
+  if (proposal.law)
+    require_heavy_tails(model, log_ratio, std::max(peak.lower, given.value_or(needed)));
+
+  const double log_hopeless = model.cover.log_mass - maths::log(kLeastAcceptance);
+  if (peak.lower > log_hopeless) {
+    throw Refusal(fmt::format(
+        "no usable bound exists for this proposal: at {} = {:.9g} the density is {} times the "
+        "proposal's, so under one point in {:.0e} would be accepted.\nUse a proposal that follows "
+        "the density more closely, {}",
+        model.variable, peak.x, format_exp(peak.lower), 1 / kLeastAcceptance, kWayOut));
+  }
+  if (given && peak.lower > level) {
+    refuse_bound(model, peak.x, Surveyor(log_g).at(peak.x).low + *given, peak.lower - *given,
+                 needed < peak.lower + 1 ? needed : peak.lower);
+  }
+  if (peak.upper > given.value_or(log_hopeless) + kMostDoubt) {
+    throw Refusal(fmt::format(
+        "the bound could not be proved near {} = {:.9g}, where the formula's terms cancel.\nRaise "
+        "the bound, {}",
+        model.variable, peak.upper_x, kWayOut));
+  }
+  const double log_bound = given.value_or(needed);
+  if (log_bound > log_hopeless) {
+    throw Refusal(
+        fmt::format("the acceptance would be about {}, too low ever to finish.\nLower the bound "
+                    "(the least that "
+                    "holds is {}), or leave --bound out to have one proved.",
+                    format_exp(model.cover.log_mass - log_bound), format_exp(needed)));
+  }
+  const double noise = 2 * kTight + 64 * kEpsilon * std::abs(log_bound);
+  return {log_bound, maths::exp(std::max(peak.with_rounding - log_bound, 0.0) + noise)};
+}
+
+}  // namespace drape

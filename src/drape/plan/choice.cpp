@@ -1,0 +1,77 @@
+#include "drape/plan/choice.hpp"
+
+#include <fmt/format.h>
+
+#include "drape/cpu/schedule.hpp"
+#include "drape/error.hpp"
+
+namespace drape {
+namespace {
+
+/// CPU time in nanoseconds beyond which starting CUDA pays.
+constexpr double kWorthGpu = 2e9;
+/// What a sample costs to bring back from a GPU, in nanoseconds.
+constexpr double kTransferCost = 1;
+constexpr double kMostWastedProposals = 1e14;
+
+bool has_kernels(const Model& model) {
+  return model.kernels || (!model.is_opaque() && model.view.source != Source::kCustom);
+}
+
+void require_feasible(const Model& model, std::uint64_t count, const Draw& draw) {
+  if (count > 0 && count - 1 > ~draw.offset) {
+    throw Refusal("the offset plus the number of samples passes 2^64");
+  }
+  const double proposals = static_cast<double>(count) / model.facts.acceptance;
+  if (model.facts.acceptance < 1e-3 && proposals > kMostWastedProposals) {
+    throw Refusal(fmt::format(
+        "the acceptance, about {:.2g}, is too low ever to finish: {} samples would take {:.1e} "
+        "proposals.\nAsk for fewer, or use a tighter bound or proposal.",
+        model.facts.acceptance, count, proposals));
+  }
+}
+
+bool prefers_gpu(const Model& model, std::uint64_t count, const Draw& draw, bool to_device) {
+  if (!has_kernels(model)) return false;
+  if (to_device || model.is_device_only) return true;
+  const double cost = sample_cost(model);
+  if (cost * static_cast<double>(count) < kWorthGpu) return false;
+  const double shared_cost = cost / cpu::thread_limit(draw.threads);
+  return (shared_cost - kTransferCost) * static_cast<double>(count) > kWorthGpu &&
+         cuda_obstacle().empty();
+}
+
+}  // namespace
+
+double sample_cost(const Model& model) {
+  const double evaluation = 2 + 0.2 * static_cast<double>(model.program.instructions().size()) +
+                            (model.is_opaque() ? 20 : 0);
+  const double acceptance = model.facts.acceptance;
+  if (model.view.source != Source::kEnvelope) return evaluation / acceptance;
+  return 0.6 + (1.003 - acceptance) * (20 + evaluation) / acceptance;
+}
+
+Backend choose_backend(const Model& model, std::uint64_t count, const Draw& draw, bool to_device) {
+  require_feasible(model, count, draw);
+  Backend backend = draw.backend;
+  if (backend == Backend::kAuto) {
+    backend = prefers_gpu(model, count, draw, to_device) ? Backend::kCuda : Backend::kCpu;
+  }
+  if (is_cuda(backend) || to_device) {
+    if (const std::string obstacle = cuda_obstacle(); !obstacle.empty()) {
+      throw Failure(fmt::format("CUDA cannot run here: {}", obstacle));
+    }
+  }
+  if (!is_cuda(backend)) return backend;
+  if (!has_kernels(model)) {
+    throw Refusal(
+        "this function or proposal has no device code.\nPass it through drape::on_device or "
+        "drape::device_sampler, from <drape/cuda.cuh>, in a file compiled by nvcc.");
+  }
+  if (backend != Backend::kCuda) return backend;
+  // With few slots and many attempts each, only rounds can keep a GPU's threads busy.
+  const bool starves_fused = count < 20'000 && model.facts.acceptance < 0.005;
+  return starves_fused ? Backend::kCudaRounds : Backend::kCudaFused;
+}
+
+}  // namespace drape

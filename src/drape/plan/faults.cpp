@@ -1,0 +1,80 @@
+#include "drape/plan/faults.hpp"
+
+#include <fmt/format.h>
+
+#include "drape/envelope/diagnosis.hpp"
+#include "drape/error.hpp"
+
+namespace drape {
+namespace {
+
+[[noreturn]] void refuse_value(const Model& model, const Value& value) {
+  const PlanView& view = model.view;
+  const std::string place = fmt::format("{} = {:.9g}", model.variable, value.x);
+  if (view.source == Source::kCustom && !(std::abs(value.x) <= kLargest)) {
+    throw Refusal(fmt::format("the proposal drew {}; it must draw finite numbers", value.x));
+  }
+  if (std::isnan(value.ratio) || value.ratio < 0) {
+    const bool may_be_either = view.source == Source::kBeneath && !view.is_log;
+    throw Refusal(fmt::format(
+        "the density is {} at {}.\nNarrow the domain to where it is defined and not negative.",
+        value.ratio < 0 ? "negative" : (may_be_either ? "negative or NaN" : "NaN"), place));
+  }
+  if (view.source == Source::kEnvelope && model.is_opaque()) {
+    throw Refusal(fmt::format(
+        "the density is not log-concave: at {} it lies outside the bounds that its other points "
+        "imply.\nGive it as a formula, or with a proposal and a bound.",
+        place));
+  }
+  if (view.source == Source::kEnvelope) {
+    throw Failure(
+        fmt::format("the density passed its proved ceiling at {}; this is a bug in drape", place));
+  }
+  if (value.ratio <= 1) {
+    throw Refusal(
+        fmt::format("the proposal's log_density is NaN or infinite at {}, a point it drew", place));
+  }
+  const double log_g =
+      view.source == Source::kLaw ? maths::log_shape(view.law, value.x) + view.law.log_peak : kNaN;
+  const double log_excess = maths::log(value.ratio);
+  refuse_bound(model, value.x, log_g + view.log_bound, log_excess, log_excess + view.log_bound);
+}
+
+}  // namespace
+
+void refuse_bound(const Model& model, double x, double log_envelope, double log_excess,
+                  double log_needed) {
+  std::string values = fmt::format("at {} = {:.9g}, f is {} times bound * g", model.variable, x,
+                                   format_exp(log_excess));
+  if (log_excess < 1e-5) {
+    values = fmt::format("at {} = {:.9g}, f is above bound * g by a share of {:.2g}",
+                         model.variable, x, log_excess);
+  } else if (!std::isnan(log_envelope)) {
+    values = fmt::format("f({0:.9g}) = {1}, but bound * g({0:.9g}) = {2}", x,
+                         format_exp(log_envelope + log_excess), format_exp(log_envelope));
+  }
+  // Rounded up, so that the number shown is itself enough.
+  throw Refusal(fmt::format("the density exceeds the bound: {}.\nUse a bound of at least {}{}.",
+                            values, format_exp(log_needed + 5e-6),
+                            model.is_opaque() ? "" : ", or leave --bound out to have one proved"));
+}
+
+void raise_any_fault(const Model& model, const Fault& fault) {
+  switch (fault.kind) {
+    case Fault::Kind::kNone: return;
+    case Fault::Kind::kOutOfBounds: refuse_value(model, fault.value);
+    case Fault::Kind::kOutOfRange:
+      throw Refusal(
+          fmt::format("a sample, {} = {:.6g}, lies beyond the largest float, 3.4e38.\nSample "
+                      "doubles, or narrow "
+                      "the domain.",
+                      model.variable, fault.value.x));
+    case Fault::Kind::kOutOfAttempts:
+      throw Refusal(
+          "the acceptance is too low ever to finish: a sample ran out of attempts with every "
+          "proposal rejected.\nLower the bound, or use a proposal that follows the density more "
+          "closely.");
+  }
+}
+
+}  // namespace drape

@@ -1,0 +1,114 @@
+#include "drape/plan/model.hpp"
+
+#include <fmt/format.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <limits>
+
+#include "drape/error.hpp"
+
+namespace drape {
+namespace {
+
+constexpr double kLargestFloat = std::numeric_limits<float>::max();
+
+/// The share of the floors' mass with a size of x between `least` and `most`.
+double share_between(const Cover& cover, double least, double most) {
+  LogSum mass;
+  for (const Cell& cell : cover.cells) {
+    const double near = std::min(std::abs(cell.low), std::abs(cell.high));
+    const double far = std::max(std::abs(cell.low), std::abs(cell.high));
+    if (far < least || near > most) continue;
+    const double part =
+        far > near ? (std::min(far, most) - std::max(near, least)) / (far - near) : 1;
+    mass.add(cell.log_unit(), part * cell.floor.mean());
+  }
+  return maths::exp(mass.log() - cover.log_mass);
+}
+
+void require_float_range(const Cover& cover) {
+  if (const double share = share_between(cover, kLargestFloat, kInfinity); share > 1e-6) {
+    throw Refusal(fmt::format(
+        "about {:.2g}% of the mass lies beyond the largest float, 3.4e38.\nSample doubles "
+        "(--dtype f64), or narrow the domain.",
+        100 * share));
+  }
+  if (share_between(cover, 0, std::numeric_limits<float>::min()) > 0.5) {
+    throw Refusal(
+        "most of the mass lies below the smallest normal float, 1.2e-38.\nSample doubles (--dtype "
+        "f64), or rescale the variable.");
+  }
+}
+
+/// The floats at the ends of `domain`, or just inside them.
+Domain float_part(Domain domain) {
+  const auto inward = [](double end, float direction) {
+    const auto nearest = static_cast<float>(std::clamp(end, -kLargestFloat, kLargestFloat));
+    return (nearest - end) * direction >= 0 ? nearest
+                                            : std::nextafter(nearest, direction * INFINITY);
+  };
+  const Domain part{inward(domain.low, 1), inward(domain.high, -1)};
+  if (part.low > part.high) {
+    throw Refusal(
+        fmt::format("no float lies in the domain from {} to {}.\nSample doubles (--dtype f64).",
+                    domain.low, domain.high));
+  }
+  return part;
+}
+
+/// A hash of all that decides the samples, so that different samplers never share random bits.
+Block fingerprint_of(const Plan& plan) {
+  const PlanView& view = plan.view;
+  std::vector<double> numbers{static_cast<double>(view.source), plan.finish.floats ? 1.0 : 0.0,
+                              view.domain.low, view.domain.high, view.log_bound};
+  for (const Instruction& step : plan.model->program.instructions()) {
+    const unsigned code =
+        ((static_cast<unsigned>(step.op) * 256 + step.a) * 256 + step.b) * 256 + step.c;
+    numbers.insert(numbers.end(), {static_cast<double>(code), step.constant});
+  }
+  const auto knots = plan.envelope.knot_bytes();
+  const XXH128_hash_t hash = XXH3_128bits_withSeed(numbers.data(), numbers.size() * sizeof(double),
+                                                   XXH3_64bits(knots.data(), knots.size()));
+  return {hash.low64, hash.high64};
+}
+
+}  // namespace
+
+std::unique_ptr<Plan> Model::make_plan(bool floats) const {
+  // The cells of a formula above the density say nothing of where the density's own mass is.
+  const bool knows_mass = !cover.cells.empty() && view.source != Source::kBeneath;
+  if (floats && knows_mass) require_float_range(cover);
+  const Domain range = floats ? float_part(view.domain) : view.domain;
+
+  auto plan = std::make_unique<Plan>();
+  plan->model = this;
+  plan->view = view;
+  plan->view.floats = floats;
+  plan->view.program = program.view();
+  if (has_envelope()) {
+    plan->envelope = pack(cover.cells, floats && view.source == Source::kEnvelope, !is_opaque());
+    plan->view.envelope = plan->envelope.view();
+  }
+  // A sound slot runs out of attempts with odds of about exp(-4096).
+  const double attempts = std::min(4096 / facts.acceptance, 4294967295.0);
+  plan->finish = {.floats = floats,
+                  .low = range.low,
+                  .high = range.high,
+                  .widest = floats && !knows_mass ? kLargestFloat : kLargest,
+                  .max_attempts = static_cast<std::uint32_t>(attempts)};
+  plan->fingerprint = fingerprint_of(*plan);
+  return plan;
+}
+
+const Plan& Model::plan(bool floats) const {
+  const std::size_t index = floats ? 1 : 0;
+  if (const Plan* plan = ready_[index].load(std::memory_order_acquire)) return *plan;
+  const std::scoped_lock lock(mutex_);
+  if (!plans_[index]) plans_[index] = make_plan(floats);
+  ready_[index].store(plans_[index].get(), std::memory_order_release);
+  return *plans_[index];
+}
+
+}  // namespace drape

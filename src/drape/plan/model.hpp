@@ -1,0 +1,74 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "drape/envelope/envelope.hpp"
+#include "drape/formula/program.hpp"
+#include "drape/sampler.hpp"
+
+namespace drape {
+
+class Model;
+
+/// A model packed for one output type. It owns the arrays that `view` points into.
+struct Plan {
+  /// The plan's arrays on one GPU.
+  struct DeviceCopy {
+    std::shared_ptr<void> memory;
+    PlanView view;
+  };
+
+  const Model* model = nullptr;
+  Envelope envelope;
+  PlanView view;
+  Finish finish;
+  Block fingerprint;
+
+  mutable std::mutex device_mutex;
+  mutable std::map<int, DeviceCopy> device_copies;
+
+  Job job(const Draw& draw, void* out, std::uint64_t count) const {
+    return {make_key(fingerprint, draw.seed, draw.stream), finish, draw.offset, count, out};
+  }
+};
+
+/// All that set-up produces, whatever the output type. Immutable once built.
+class Model {
+ public:
+  /// Packed on first use. Refuses floats for a density that they cannot hold.
+  const Plan& plan(bool floats) const;
+
+  /// `floats` and the arrays are filled in by each plan.
+  PlanView view;
+  std::string variable = "x";
+  /// The cells of the density, or of the formula above it. Empty for an opaque plain rejection.
+  Cover cover;
+  /// For a formula, the log of the density.
+  Tape log_density;
+  Program program;
+  BatchFunction function;
+  std::function<Trial(const PlanView&, const Bits&)> propose;
+  /// Null unless the caller compiled kernels for a function or proposal.
+  std::shared_ptr<const DeviceKernels> kernels;
+  bool is_device_only = false;
+  Facts facts;
+
+  bool is_opaque() const { return static_cast<bool>(function); }
+  bool has_envelope() const {
+    return view.source == Source::kEnvelope || view.source == Source::kBeneath;
+  }
+  /// A plan that is not kept, so that set-up can try it before the facts are all known.
+  std::unique_ptr<Plan> make_plan(bool floats) const;
+
+ private:
+  mutable std::mutex mutex_;
+  mutable std::array<std::unique_ptr<Plan>, 2> plans_;
+  mutable std::array<std::atomic<const Plan*>, 2> ready_{};
+};
+
+}  // namespace drape

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "drape/plan/model.hpp"
+
+/// The program that evaluates each kind of trial.
+namespace drape {
+
+/// For kEnvelope and kCustom: from x and a log scale.
+Program scaled_program(const Model& model);
+
+/// For kLaw: from two uniform numbers. `as_typed` is the model's formula, if it has one.
+Program law_program(const Model& model, const Tape& as_typed);
+
+/// For kBeneath: from x and the log of the height that the formula above must exceed.
+Program beneath_program(const PlanView& view, const Tape& log_above);
+
+}  // namespace drape

@@ -1,0 +1,100 @@
+#include "drape/proposal.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "drape/error.hpp"
+#include "drape/formula/parser.hpp"
+
+namespace drape {
+namespace {
+
+/// `log_standard_peak` is the log of the density at z = 0.
+Law make_law(Law::Kind kind, double location, double scale, double log_standard_peak,
+             std::string_view needs) {
+  if (!std::isfinite(location) || !std::isnormal(scale) || scale < 0) {
+    throw Refusal(fmt::format("the proposal {}", needs));
+  }
+  return {.kind = kind,
+          .location = location,
+          .scale = scale,
+          .log_peak = log_standard_peak - maths::log(scale)};
+}
+
+}  // namespace
+
+Proposal Proposal::uniform(double low, double high) {
+  Law law = make_law(Law::Kind::kUniform, low, high - low, 0,
+                     "uniform(low, high) needs finite ends with low < high");
+  law.support = {low, high};
+  return Proposal(law);
+}
+
+Proposal Proposal::normal(double mean, double sd) {
+  return Proposal(make_law(Law::Kind::kNormal, mean, sd, -0.5 * maths::log(2 * kPi),
+                           "normal(mean, sd) needs finite numbers with sd > 0"));
+}
+
+Proposal Proposal::laplace(double location, double scale) {
+  return Proposal(make_law(Law::Kind::kLaplace, location, scale, -maths::log(2),
+                           "laplace(location, scale) needs finite numbers with scale > 0"));
+}
+
+Proposal Proposal::exponential(double rate, double start) {
+  Law law = make_law(Law::Kind::kExponential, start, 1 / rate, 0,
+                     "exponential(rate, start) needs finite numbers with rate > 0");
+  law.support.low = start;
+  return Proposal(law);
+}
+
+Proposal Proposal::cauchy(double location, double scale) {
+  return Proposal(make_law(Law::Kind::kCauchy, location, scale, -maths::log(kPi),
+                           "cauchy(location, scale) needs finite numbers with scale > 0"));
+}
+
+Proposal Proposal::student_t(double df, double location, double scale) {
+  // With fewer degrees of freedom, squares of the largest draws overflow.
+  const bool has_df = std::isfinite(df) && df >= 0.125;
+  Law law =
+      make_law(Law::Kind::kStudent, location, has_df ? scale : kNaN, maths::log_student_scale(df),
+               "t(df, location, scale) needs finite numbers with df >= 0.125 and scale > 0");
+  law.df = df;
+  return Proposal(law);
+}
+
+Proposal Proposal::parse(std::string_view text, const Constants& constants) {
+  using Numbers = const std::vector<double>&;
+  struct Entry {
+    std::vector<std::string_view> names;
+    std::vector<double> defaults;
+    Proposal (*make)(Numbers);
+  };
+  static const std::vector<Entry> kEntries = {
+      {{"uniform"}, {0, 1}, [](Numbers a) { return uniform(a[0], a[1]); }},
+      {{"normal"}, {0, 1}, [](Numbers a) { return normal(a[0], a[1]); }},
+      {{"laplace"}, {0, 1}, [](Numbers a) { return laplace(a[0], a[1]); }},
+      {{"exponential"}, {1, 0}, [](Numbers a) { return exponential(a[0], a[1]); }},
+      {{"cauchy"}, {0, 1}, [](Numbers a) { return cauchy(a[0], a[1]); }},
+      {{"t", "student", "student_t"}, {kNaN, 0, 1}, [](Numbers a) {
+         return student_t(a[0], a[1], a[2]);
+       }}};
+  auto [name, numbers] = parse_call(text, constants);
+  for (const Entry& entry : kEntries) {
+    if (std::find(entry.names.begin(), entry.names.end(), name) == entry.names.end()) continue;
+    if (numbers.size() > entry.defaults.size()) {
+      throw Refusal(fmt::format("the proposal {} takes at most {} arguments, not {}", name,
+                                entry.defaults.size(), numbers.size()));
+    }
+    while (numbers.size() < entry.defaults.size())
+      numbers.push_back(entry.defaults[numbers.size()]);
+    return entry.make(numbers);
+  }
+  throw Refusal(fmt::format(
+      "unknown proposal '{}'.\nChoose uniform(low, high), normal(mean, sd), laplace(location, "
+      "scale), exponential(rate, start), cauchy(location, scale) or t(df, location, scale).",
+      name));
+}
+
+}  // namespace drape

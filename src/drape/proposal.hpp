@@ -1,0 +1,57 @@
+#pragma once
+
+#include <concepts>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "drape/draw/plan_view.hpp"
+#include "drape/formula/formula.hpp"
+
+namespace drape {
+
+class DeviceKernels;
+
+/// A proposal of the caller's own. If `log_density` is a template that accepts `Expr`, a formula's
+/// bound is proved against it.
+template <class Type>
+concept CustomProposal = requires(const Type& proposal, Uniforms& uniforms) {
+  { proposal.sample(uniforms) } -> std::convertible_to<double>;
+  { proposal.log_density(0.0) } -> std::convertible_to<double>;
+};
+
+/// The law that plain rejection draws its points from.
+struct Proposal {
+  static Proposal uniform(double low = 0, double high = 1);
+  static Proposal normal(double mean = 0, double sd = 1);
+  static Proposal laplace(double location = 0, double scale = 1);
+  static Proposal exponential(double rate = 1, double start = 0);
+  static Proposal cauchy(double location = 0, double scale = 1);
+  static Proposal student_t(double df, double location = 0, double scale = 1);
+  /// From text such as "laplace(0, 1)".
+  static Proposal parse(std::string_view text, const Constants& constants = {});
+
+  template <CustomProposal Custom>
+  Proposal(const Custom& custom)  // NOLINT(google-explicit-constructor)
+      : propose([custom](const PlanView& plan, const Bits& bits) {
+          return plan.custom_proposer<const Custom&>(custom).propose(bits);
+        }) {
+    if constexpr (requires(Expr x) { custom.log_density(x); }) {
+      log_density = Formula([&](const Expr& x) -> Expr { return custom.log_density(x); });
+    }
+  }
+
+  /// Exactly one of these two is set.
+  std::optional<Law> law;
+  std::function<Trial(const PlanView&, const Bits&)> propose;
+  /// A custom proposal's log-density, if it could be traced.
+  std::optional<Formula> log_density;
+  /// Kernels compiled with a custom proposal.
+  std::shared_ptr<const DeviceKernels> kernels;
+
+ private:
+  explicit Proposal(const Law& built_in) : law(built_in) {}
+};
+
+}  // namespace drape

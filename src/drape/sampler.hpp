@@ -1,0 +1,115 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "drape/base.hpp"
+#include "drape/density.hpp"
+#include "drape/device.hpp"
+#include "drape/options.hpp"
+#include "drape/proposal.hpp"
+
+namespace drape {
+
+class Model;
+
+template <class Real>
+concept SampleType = std::same_as<Real, double> || std::same_as<Real, float>;
+
+/// Declares that the log of an opaque density is concave.
+struct LogConcave {};
+
+/// What set-up found.
+struct Facts {
+  /// Bounds on the log of the density's integral; infinite where there is none.
+  double log_mass_lower = -kInfinity;
+  double log_mass_upper = kInfinity;
+  /// The share of the mass that was extrapolated beside poles and in far tails.
+  double unproved_mass = 0;
+  /// The log of plain rejection's bound, whether given or found.
+  std::optional<double> log_bound;
+  /// An estimate of the share of proposals that will be accepted.
+  double acceptance = 1;
+  /// How often set-up called an opaque function.
+  std::uint64_t evaluations = 0;
+};
+
+/// Draws exact, independent samples of one density. It is immutable, so threads share it freely,
+/// and copies are cheap. Bad input throws `Refusal`; a machine's fault throws `Failure`.
+class Sampler {
+ public:
+  /// A formula under an automatic, proved envelope.
+  explicit Sampler(const Density& density, Domain domain = {});
+
+  /// Plain rejection, with density <= bound * proposal density. A formula's bound is verified, or
+  /// found if left out. An opaque function's is checked at every point evaluated.
+  Sampler(const Density& density, Domain domain, const Proposal& proposal,
+          std::optional<double> bound = {});
+
+  /// Adaptive rejection, with no derivative and no starting points.
+  Sampler(const Density& density, Domain domain, LogConcave declaration);
+
+  /// Draws points from `above`, a formula's sampler, on its domain. The density must not exceed
+  /// `bound` times that formula as written.
+  Sampler(const Density& density, const Sampler& above, double bound = 1);
+
+  const Facts& facts() const;
+
+  template <SampleType Real = double>
+  std::vector<Real> sample(std::size_t count, const Draw& draw = {}) const {
+    std::vector<Real> samples(count);
+    fill(std::span(samples), draw);
+    return samples;
+  }
+
+  /// Fills host memory. After an exception its contents are unspecified.
+  template <SampleType Real, std::size_t Extent>
+  Report fill(std::span<Real, Extent> out, const Draw& draw = {}) const {
+    return fill_host({out.data(), out.size(), sizeof(Real) == 4}, draw);
+  }
+
+  /// Fills device memory in the order of `stream`, and waits for that.
+  template <SampleType Real>
+  Report fill(DeviceSpan<Real> out, const Draw& draw = {}, CudaStream stream = nullptr) const {
+    return fill_device({out.data, out.size, sizeof(Real) == 4}, draw, stream);
+  }
+
+  /// Launches `cuda-fused` and returns at once; it can be captured in a graph. The samples count
+  /// only after `collect` has returned. Keep this sampler and `status` until then.
+  template <SampleType Real>
+  void enqueue(DeviceSpan<Real> out, const Draw& draw, const DeviceStatus& status,
+               CudaStream stream = nullptr) const {
+    enqueue_device({out.data, out.size, sizeof(Real) == 4}, draw, status, stream);
+  }
+
+  /// Waits for `stream` and clears `status`. Throws any fault in it; else returns the number of
+  /// proposals made since it was last cleared.
+  std::uint64_t collect(const DeviceStatus& status, CudaStream stream = nullptr) const;
+
+  /// What `draw.backend` comes to for a job of `count` samples in host memory. Throws if that
+  /// backend cannot run, or if the job would never finish.
+  Backend backend_for(std::uint64_t count, const Draw& draw) const;
+
+  /// The internals, for drape's own tests and tools.
+  const Model& model() const { return *model_; }
+
+ private:
+  struct Output {
+    void* data;
+    std::uint64_t count;
+    bool floats;
+  };
+
+  Report fill_host(const Output& out, const Draw& draw) const;
+  Report fill_device(const Output& out, const Draw& draw, CudaStream stream) const;
+  void enqueue_device(const Output& out, const Draw& draw, const DeviceStatus& status,
+                      CudaStream stream) const;
+
+  std::shared_ptr<const Model> model_;
+};
+
+}  // namespace drape

@@ -35,57 +35,52 @@ struct alignas(64) Column : std::array<T, kBatch> {};
 
 using Doubles = hn::ScalableTag<double>;
 
-#ifdef DRAPE_SLEEF
-using RawDoubles = decltype(hn::Vec<Doubles>::raw);
-#define DRAPE_UNARY(op, name, accuracy) \
-  extern "C" RawDoubles DRAPE_SLEEF(name, accuracy)(RawDoubles);
-#define DRAPE_BINARY(op, name, accuracy) \
-  extern "C" RawDoubles DRAPE_SLEEF(name, accuracy)(RawDoubles, RawDoubles);
-DRAPE_UNARY_FUNCTIONS(DRAPE_UNARY)
-DRAPE_BINARY_FUNCTIONS(DRAPE_BINARY)
-#undef DRAPE_UNARY
-#undef DRAPE_BINARY
-#endif
-
 /// One op on `count` lanes, a multiple of 8. `out` may be one of the operands.
 template <Op Operation>
-HWY_INLINE void map_columns(const double* a, const double* b, const double* c, double* out,
-                            std::size_t count) {
+void map_columns(const double* a, const double* b, const double* c, double* out,
+                 std::size_t count) {
 #pragma GCC ivdep
   for (std::size_t i = 0; i < count; ++i) out[i] = maths::primitive(Operation, a[i], b[i], c[i]);
 }
 
-inline void apply_to_columns(Op op, const double* a, const double* b, const double* c, double* out,
-                             std::size_t count) {
-#define DRAPE_PLAIN(op, ...)                                    \
-  case Op::op: return map_columns<Op::op>(a, b, c, out, count); \
-      #ifdef DRAPE_SLEEF
-  const Doubles doubles;
-#define DRAPE_WIDE(op, call)                                      \
-  case Op::op:                                                    \
-    for (std::size_t i = 0; i < count; i += hn::Lanes(doubles)) { \
-      hn::Store(hn::Vec<Doubles>{call}, doubles, out + i);        \
-    }                                                             \
-    return;
-#define DRAPE_UNARY(op, name, accuracy) \
-  DRAPE_WIDE(op, DRAPE_SLEEF(name, accuracy)(hn::Load(doubles, a + i).raw))
-#define DRAPE_BINARY(op, name, accuracy) \
-  DRAPE_WIDE(                            \
-      op, DRAPE_SLEEF(name, accuracy)(hn::Load(doubles, a + i).raw, hn::Load(doubles, b + i).raw))
-#else
-#define DRAPE_UNARY DRAPE_PLAIN
-#define DRAPE_BINARY DRAPE_PLAIN
-#endif
-  switch (op) {
-    DRAPE_ARITHMETIC(DRAPE_PLAIN)
-    DRAPE_UNARY_FUNCTIONS(DRAPE_UNARY)
-    DRAPE_BINARY_FUNCTIONS(DRAPE_BINARY)
-    default: std::copy_n(a, count, out);
+#ifdef DRAPE_SLEEF
+using Raw = decltype(hn::Vec<Doubles>::raw);
+
+// clang-format off
+#define DRAPE_WIDE(op, call)                                                                       \
+  template <>                                                                                      \
+  inline void map_columns<Op::op>(const double* a, [[maybe_unused]] const double* b,               \
+                                  const double* /*c*/, double* out, std::size_t count) {           \
+    const Doubles tag;                                                                             \
+    for (std::size_t i = 0; i < count; i += hn::Lanes(tag)) {                                      \
+      hn::Store(hn::Vec<Doubles>{call}, tag, out + i);                                             \
+    }                                                                                              \
   }
-#undef DRAPE_PLAIN
+#define DRAPE_UNARY(op, name, accuracy)                                                            \
+  extern "C" Raw DRAPE_SLEEF(name, accuracy)(Raw);                                                 \
+  DRAPE_WIDE(op, DRAPE_SLEEF(name, accuracy)(hn::Load(tag, a + i).raw))
+#define DRAPE_BINARY(op, name, accuracy)                                                           \
+  extern "C" Raw DRAPE_SLEEF(name, accuracy)(Raw, Raw);                                            \
+  DRAPE_WIDE(op, DRAPE_SLEEF(name, accuracy)(hn::Load(tag, a + i).raw, hn::Load(tag, b + i).raw))
+DRAPE_UNARY_FUNCTIONS(DRAPE_UNARY)
+DRAPE_BINARY_FUNCTIONS(DRAPE_BINARY)
+// clang-format on
 #undef DRAPE_WIDE
 #undef DRAPE_UNARY
 #undef DRAPE_BINARY
+#endif
+
+inline void apply_to_columns(Op op, const double* a, const double* b, const double* c, double* out,
+                             std::size_t count) {
+#define DRAPE_CASE(op, ...) \
+  case Op::op: return map_columns<Op::op>(a, b, c, out, count);
+  switch (op) {
+    DRAPE_ARITHMETIC(DRAPE_CASE)
+    DRAPE_UNARY_FUNCTIONS(DRAPE_CASE)
+    DRAPE_BINARY_FUNCTIONS(DRAPE_CASE)
+    default: std::copy_n(a, count, out);
+  }
+#undef DRAPE_CASE
 }
 
 /// The registers of a program, each a column.

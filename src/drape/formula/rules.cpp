@@ -35,6 +35,11 @@ Interval log_if_positive_rule(const Interval& size, const Interval& sign) {
   return size.low > -kInfinity ? Interval::undefined() : Interval{-kInfinity, -kInfinity, true};
 }
 
+// clang-format off
+#define DRAPE_UNARY(op, name, accuracy) case Op::op: return in::name(a);
+#define DRAPE_BINARY(op, name, accuracy) case Op::op: return in::name(a, b);
+// clang-format on
+
 Interval defined_value(Op op, const Interval& a, const Interval& b) {
   switch (op) {
     case Op::kAdd: return a + b;
@@ -49,10 +54,6 @@ Interval defined_value(Op op, const Interval& a, const Interval& b) {
     case Op::kMax: return {std::max(a.low, b.low), std::max(a.high, b.high)};
     case Op::kLess: return truth(a.high < b.low, a.low >= b.high);
     case Op::kLessEqual: return truth(a.high <= b.low, a.low > b.high);
-#define DRAPE_UNARY(op, name, accuracy)        \
-  case Op::op: return in::name(a);             \
-      #define DRAPE_BINARY(op, name, accuracy) \
-  case Op::op: return in::name(a, b);
       DRAPE_UNARY_FUNCTIONS(DRAPE_UNARY)
       DRAPE_BINARY_FUNCTIONS(DRAPE_BINARY)
     case Op::kWholePower: return in::whole_power(a, b.low);

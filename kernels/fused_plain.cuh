@@ -7,20 +7,32 @@ namespace drape::cuda {
 /// `cuda-fused` for plans with no fast path. Each warp owns a run of slots, and a lane that closes
 /// one takes the next at once, so no lane waits for the unluckiest of its warp.
 template <class AnySteps>
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kThreads, kLeastBlocks)
     fused_plain_kernel(const AnySteps steps, const Job job, Status* status) {
   constexpr unsigned kAttemptsPerFaultCheck = 1024;
+  constexpr int kMostLanesLeftOut = 12;
   const auto first = static_cast<unsigned>(job.count * warp_in_grid() / warps_in_grid());
   const auto last = static_cast<unsigned>(job.count * (warp_in_grid() + 1) / warps_in_grid());
   unsigned index = first + lane_number();
   unsigned next = first + kWarpSize;
   std::uint32_t attempts = 0;
   std::uint64_t proposals = 0;
+  Trial trial;
+  bool is_waiting = false;
   // Every lane has closed its last slot once each has been handed one past the end.
   while (next < last + kWarpSize) {
+    if (index < last && !is_waiting) {
+      trial = steps.proposer.propose(job.bits(index, attempts++));
+      is_waiting = trial.shortcut != Shortcut::kReject || attempts == job.finish.max_attempts ||
+                   attempts % kAttemptsPerFaultCheck == 0;
+    }
+    // Evaluation is the costly part, so it waits until most lanes have a trial for it.
+    const unsigned proposing = __ballot_sync(kAllLanes, index < last && !is_waiting);
+    if (__popc(proposing) > kMostLanesLeftOut) continue;
     bool is_closed = false;
-    if (index < last) {
-      const Outcome outcome = steps.attempt(job.bits(index, attempts++));
+    if (is_waiting) {
+      is_waiting = false;
+      const Outcome outcome = steps.resolve(trial);
       is_closed = outcome.verdict != Verdict::kRejected || attempts == job.finish.max_attempts;
       if (is_closed) {
         report(status, job.close(index, outcome));

@@ -62,7 +62,7 @@ __device__ __forceinline__ unsigned look_up_turn(const Real* knots, const Job& j
 }
 
 template <class AnySteps>
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kThreads, kLeastBlocks)
     fused_table_kernel(const AnySteps steps, const Job job, Status* status) {
   using Real = typename AnySteps::Proposer::TableReal;
   __shared__ Real knots[kTableSize + 1];

@@ -6,7 +6,8 @@ namespace drape::cuda {
 
 /// Makes a round's proposal/uniform pairs in bulk, evaluates the target, and marks each point.
 template <class AnySteps>
-__global__ void __launch_bounds__(kThreads) round_kernel(const AnySteps steps, const Round round) {
+__global__ void __launch_bounds__(kThreads, kLeastBlocks)
+    round_kernel(const AnySteps steps, const Round round) {
   for (unsigned item = blockIdx.x * blockDim.x + threadIdx.x; item < round.items;
        item += gridDim.x * blockDim.x) {
     const Outcome outcome = steps.attempt(

@@ -10,6 +10,8 @@ namespace drape::cuda {
 inline constexpr unsigned kWarpSize = 32;
 inline constexpr unsigned kAllLanes = 0xFFFF'FFFF;
 inline constexpr int kThreads = 256;
+/// Blocks that must fit on a multiprocessor. It leaves each thread enough registers not to spill.
+inline constexpr int kLeastBlocks = 3;
 
 __device__ inline unsigned lane_number() { return threadIdx.x % kWarpSize; }
 __device__ inline unsigned warp_in_grid() {

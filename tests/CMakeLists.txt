@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 find_package(Boost REQUIRED)
 
-add_library(drape_test_support STATIC support/fit.cpp)
+add_library(drape_test_support STATIC support/fit.cpp support/samplers.cpp)
 target_include_directories(drape_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(drape_test_support PUBLIC drape drape_options fmt::fmt GTest::gmock
                                          PRIVATE Boost::headers)
@@ -15,3 +15,9 @@ function(drape_add_test name)
 endfunction()
 
 include(bounds.cmake)
+
+if(DRAPE_HAS_CUDA)
+  drape_add_test(gpu gpu/formula_test.cpp gpu/functor_test.cu)
+  target_link_libraries(gpu_test PRIVATE CUDA::cudart_static)
+  set_tests_properties(gpu PROPERTIES SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests")
+endif()

@@ -69,13 +69,13 @@ class Sampler {
   /// Fills host memory. After an exception its contents are unspecified.
   template <SampleType Real, std::size_t Extent>
   Report fill(std::span<Real, Extent> out, const Draw& draw = {}) const {
-    return fill_host({out.data(), out.size(), sizeof(Real) == 4}, draw);
+    return fill_host(Output{out.data(), out.size(), sizeof(Real) == 4}, draw);
   }
 
   /// Fills device memory in the order of `stream`, and waits for that.
   template <SampleType Real>
   Report fill(DeviceSpan<Real> out, const Draw& draw = {}, CudaStream stream = nullptr) const {
-    return fill_device({out.data, out.size, sizeof(Real) == 4}, draw, stream);
+    return fill_device(Output{out.data, out.size, sizeof(Real) == 4}, draw, stream);
   }
 
   /// Launches `cuda-fused` and returns at once; it can be captured in a graph. The samples count
@@ -83,7 +83,7 @@ class Sampler {
   template <SampleType Real>
   void enqueue(DeviceSpan<Real> out, const Draw& draw, const DeviceStatus& status,
                CudaStream stream = nullptr) const {
-    enqueue_device({out.data, out.size, sizeof(Real) == 4}, draw, status, stream);
+    enqueue_device(Output{out.data, out.size, sizeof(Real) == 4}, draw, status, stream);
   }
 
   /// Waits for `stream` and clears `status`. Throws any fault in it; else returns the number of

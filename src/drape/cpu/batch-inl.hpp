@@ -30,15 +30,17 @@ class Batch {
     }
     for (unsigned number = 1; number <= Proposer::kBlocks; ++number)
       make_blocks<1>(job, number, count);
-    if constexpr (Proposer::kHasFastPath) {
-      attempt_sparsely(plan, proposer, job, count);
+    propose_all(proposer, job, count);
+    if constexpr (Proposer::kHasShortcuts) {
+      evaluate_doubtful(plan, count);
     } else {
-      attempt_densely(plan, proposer, job, count);
+      evaluate_all(plan, count);
     }
   }
 
   Outcome outcome(std::size_t lane) const {
-    return {static_cast<Verdict>(verdicts[lane]), {x_[lane], ratio_[lane]}};
+    const auto verdict = static_cast<Verdict>(verdicts[lane]);
+    return {verdict, {points_[lane], verdict == Verdict::kFaulty ? ratios_[lane] : 0}};
   }
 
  private:
@@ -92,58 +94,60 @@ class Batch {
     }
   }
 
-  HWY_INLINE void keep(const Trial& trial, std::size_t place) {
-    machine_.input(0)[place] = trial.a;
-    machine_.input(1)[place] = trial.b;
-    heights_[place] = trial.height;
-    leasts_[place] = trial.least;
-    mosts_[place] = trial.most;
-  }
-
-  HWY_INLINE std::uint64_t verdict_of(std::size_t place, double ratio) const {
-    const Trial trial{.height = heights_[place], .least = leasts_[place], .most = mosts_[place]};
-    return static_cast<std::uint64_t>(decide(trial, ratio));
-  }
-
-  /// Every trial is evaluated, in its own lane.
   template <class Proposer>
-  void attempt_densely(const Plan& plan, const Proposer proposer, const Job& job,
-                       std::size_t count) {
+  void propose_all(const Proposer proposer, const Job& job, std::size_t count) {
 #pragma GCC ivdep
-    for (std::size_t lane = 0; lane < count; ++lane) keep(propose(proposer, job, lane), lane);
-    machine_.run(plan.view.program, plan.model->function, count);
-    x_ = machine_.x(plan.view.program);
-    const double* ratio = ratio_ = machine_.ratio(plan.view.program);
-#pragma GCC ivdep
-    for (std::size_t lane = 0; lane < count; ++lane) verdicts[lane] = verdict_of(lane, ratio[lane]);
-  }
-
-  /// Most trials are sure; only the others are gathered and evaluated.
-  template <class Proposer>
-  void attempt_sparsely(const Plan& plan, const Proposer proposer, const Job& job,
-                        std::size_t count) {
-    std::size_t doubtful = 0;
     for (std::size_t lane = 0; lane < count; ++lane) {
       const Trial trial = propose(proposer, job, lane);
       points_[lane] = trial.a;
-      ratios_[lane] = 0;
-      verdicts[lane] = static_cast<std::uint64_t>(Verdict::kAccepted);
-      keep(trial, doubtful);
-      lanes_[doubtful] = static_cast<std::uint16_t>(lane);
-      doubtful += trial.sure ? 0 : 1;
+      seconds_[lane] = trial.b;
+      heights_[lane] = trial.height;
+      leasts_[lane] = trial.least;
+      mosts_[lane] = trial.most;
+      verdicts[lane] = static_cast<std::uint64_t>(trial.shortcut);
     }
-    if (doubtful > 0) machine_.run(plan.view.program, plan.model->function, doubtful);
-    const double* ratio = machine_.ratio(plan.view.program);
-    for (std::size_t place = 0; place < doubtful; ++place) {
-      ratios_[lanes_[place]] = ratio[place];
-      verdicts[lanes_[place]] = verdict_of(place, ratio[place]);
-    }
-    x_ = points_.data();
-    ratio_ = ratios_.data();
   }
 
-  const double* x_;
-  const double* ratio_;
+  HWY_INLINE void decide_lane(std::size_t lane, double x, double ratio) {
+    const Trial trial{.height = heights_[lane], .least = leasts_[lane], .most = mosts_[lane]};
+    verdicts[lane] = static_cast<std::uint64_t>(decide(trial, ratio));
+    points_[lane] = x;
+    ratios_[lane] = ratio;
+  }
+
+  void evaluate_all(const Plan& plan, std::size_t count) {
+    std::copy_n(points_.data(), count, machine_.input(0));
+    std::copy_n(seconds_.data(), count, machine_.input(1));
+    machine_.run(plan.view.program, plan.model->function, count);
+    const double* x = machine_.x(plan.view.program);
+    const double* ratio = machine_.ratio(plan.view.program);
+#pragma GCC ivdep
+    for (std::size_t lane = 0; lane < count; ++lane) decide_lane(lane, x[lane], ratio[lane]);
+  }
+
+  /// Gathers the trials that have no shortcut, and evaluates only those.
+  void evaluate_doubtful(const Plan& plan, std::size_t count) {
+    static_assert(static_cast<int>(Shortcut::kAccept) == static_cast<int>(Verdict::kAccepted));
+    const Longs longs;
+    std::fill(verdicts.begin() + count, verdicts.begin() + (count + 7) / 8 * 8, 1);
+    std::size_t doubtful = 0;
+    for (std::size_t i = 0; i < count; i += kLanes) {
+      const auto shortcut = hn::Load(longs, &verdicts[i]);
+      hn::Store(hn::And(shortcut, hn::Set(longs, 1)), longs, &verdicts[i]);
+      doubtful += hn::CompressStore(hn::Iota(longs, i), hn::Eq(shortcut, hn::Zero(longs)), longs,
+                                    &lanes_[doubtful]);
+    }
+    if (doubtful == 0) return;
+    for (std::size_t i = 0; i < doubtful; ++i) {
+      machine_.input(0)[i] = points_[lanes_[i]];
+      machine_.input(1)[i] = seconds_[lanes_[i]];
+    }
+    machine_.run(plan.view.program, plan.model->function, doubtful);
+    const double* x = machine_.x(plan.view.program);
+    const double* ratio = machine_.ratio(plan.view.program);
+    for (std::size_t i = 0; i < doubtful; ++i) decide_lane(lanes_[i], x[i], ratio[i]);
+  }
+
   std::array<Column<std::uint64_t>, 3> lows_;
   std::array<Column<std::uint64_t>, 3> highs_;
   Column<double> heights_;
@@ -151,7 +155,8 @@ class Batch {
   Column<double> mosts_;
   Column<double> points_;
   Column<double> ratios_;
-  Column<std::uint16_t> lanes_;
+  Column<double> seconds_;
+  Column<std::uint64_t> lanes_;
   ColumnMachine machine_;
 };
 

@@ -20,6 +20,7 @@ Tally fill_in_lanes(const Plan& plan, const Job& job);
 struct HostProposer {
   static constexpr bool kUsesTable = false;
   static constexpr bool kHasFastPath = false;
+  static constexpr bool kHasShortcuts = false;
   static constexpr unsigned kBlocks = 0;
 
   const Plan* plan;

@@ -33,6 +33,7 @@ Plan::DeviceCopy copy_to_device(const Plan& plan) {
   const std::size_t knots = append(plan.envelope.knot_bytes());
   const std::size_t aliases = append(std::as_bytes(std::span(plan.envelope.aliases.entries)));
   const std::size_t boxes = append(std::as_bytes(std::span(plan.envelope.boxes)));
+  const std::size_t screen = append(std::as_bytes(std::span(plan.screen)));
   const std::size_t program = append(std::as_bytes(std::span(plan.model->program.instructions())));
   Plan::DeviceCopy copy{upload(image.data(), image.size()), plan.view};
   const auto at = [&](std::size_t start) -> const void* {
@@ -41,6 +42,7 @@ Plan::DeviceCopy copy_to_device(const Plan& plan) {
   copy.view.envelope.knots = at(knots);
   copy.view.envelope.aliases = static_cast<const std::uint64_t*>(at(aliases));
   copy.view.envelope.boxes = static_cast<const Box*>(at(boxes));
+  copy.view.screen = static_cast<const double*>(at(screen));
   copy.view.program.instructions = static_cast<const Instruction*>(at(program));
   return copy;
 }

@@ -9,8 +9,11 @@
 /// turns the trial's inputs into a `Value`, and `decide` compares them.
 namespace drape {
 
+/// What is known of a trial before the density is evaluated.
+enum class Shortcut : std::uint8_t { kNone, kAccept, kReject };
+
 struct Trial {
-  /// The evaluator's inputs. In a sure trial, `a` is the sample.
+  /// The evaluator's inputs. With Shortcut::kAccept, `a` is the sample.
   double a = 0;
   double b = 0;
   /// The point is accepted if this is below the value's ratio.
@@ -18,8 +21,7 @@ struct Trial {
   /// A ratio outside these limits shows that the plan's bounds are wrong.
   double least = 0;
   double most = 0;
-  /// Accepted with no need to evaluate.
-  bool sure = false;
+  Shortcut shortcut = Shortcut::kNone;
 };
 
 struct Value {
@@ -50,8 +52,12 @@ struct Steps {
   EvaluatorType evaluate;
 
   DRAPE_HOST_DEVICE Outcome attempt(const Bits& bits) const {
-    const Trial trial = proposer.propose(bits);
-    if (trial.sure) return {Verdict::kAccepted, {trial.a, 0}};
+    return resolve(proposer.propose(bits));
+  }
+
+  DRAPE_HOST_DEVICE Outcome resolve(const Trial& trial) const {
+    if (trial.shortcut == Shortcut::kAccept) return {Verdict::kAccepted, {trial.a, 0}};
+    if (trial.shortcut == Shortcut::kReject) return {};
     const Value value = evaluate(trial.a, trial.b);
     return {decide(trial, value.ratio), value};
   }

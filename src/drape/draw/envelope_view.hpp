@@ -63,6 +63,7 @@ struct EnvelopeProposer {
   static constexpr bool kUsesTable = true;
   /// A hit in the table is a sample, so a scheduler may write it straight out.
   static constexpr bool kHasFastPath = true;
+  static constexpr bool kHasShortcuts = true;
   static constexpr unsigned kBlocks = 2;
 
   EnvelopeView envelope;
@@ -72,7 +73,7 @@ struct EnvelopeProposer {
   template <class AnyBits>
   DRAPE_HOST_DEVICE Trial propose(const AnyBits& bits) const {
     const LookUp<Real> quick = look_up(knots(), bits.template table_word<Real>());
-    if (quick.hit) return {.a = quick.x, .sure = true};
+    if (quick.hit) return {.a = quick.x, .shortcut = Shortcut::kAccept};
     const Block block = bits.block(1);
     const Box& box = envelope.pick_box(block.low);
     const double height = std::fma(uniform_from(bits.block(2).low), box.height, box.bottom);
@@ -81,7 +82,7 @@ struct EnvelopeProposer {
             .height = height,
             .least = box.least,
             .most = box.most,
-            .sure = height < box.floor};
+            .shortcut = height < box.floor ? Shortcut::kAccept : Shortcut::kNone};
   }
 };
 

@@ -18,6 +18,7 @@ struct PlanView {
   EnvelopeView envelope;
   ProgramView program;
   Law law;
+  const double* screen = nullptr;
   Domain domain;
   double log_bound = 0;
   /// The largest ratio that rounding explains in plain rejection.
@@ -35,7 +36,7 @@ auto with_proposer(const PlanView& plan, Use use) {
   if (plan.source == Source::kBeneath) return use(BeneathProposer{{plan.envelope}, plan.most});
   if (plan.source == Source::kLaw) {
     return plan.law.needs_two_uniforms() ? use(LawProposer<2>{plan.most})
-                                         : use(LawProposer<1>{plan.most});
+                                         : use(LawProposer<1>{plan.most, plan.screen});
   }
   return plan.floats ? use(EnvelopeProposer<float>{plan.envelope})
                      : use(EnvelopeProposer<double>{plan.envelope});

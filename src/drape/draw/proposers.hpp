@@ -7,22 +7,31 @@
 /// f / (bound * g), which may pass 1 only by rounding: up to `most`.
 namespace drape {
 
+inline constexpr unsigned kScreenBits = 10;
+inline constexpr unsigned kScreenSize = 1U << kScreenBits;
+
 /// Hands the evaluator the uniform numbers from which it draws a built-in law.
 template <unsigned Uniforms>
 struct LawProposer {
   static constexpr bool kUsesTable = false;
   static constexpr bool kHasFastPath = false;
+  static constexpr bool kHasShortcuts = Uniforms == 1;
   static constexpr unsigned kBlocks = Uniforms;
 
   double most = 1;
+  /// With one uniform number, a ceiling on the ratio for each of its kScreenSize ranges.
+  const double* screen = nullptr;
 
   template <class AnyBits>
   DRAPE_HOST_DEVICE Trial propose(const AnyBits& bits) const {
     const Block block = bits.block(1);
+    const double height = uniform_from(block.low);
+    const bool is_above = Uniforms == 1 && height > screen[block.high >> (64 - kScreenBits)];
     return {.a = uniform_from(block.high),
             .b = Uniforms > 1 ? uniform_from(bits.block(2).low) : 0,
-            .height = uniform_from(block.low),
-            .most = most};
+            .height = height,
+            .most = most,
+            .shortcut = is_above ? Shortcut::kReject : Shortcut::kNone};
   }
 };
 
@@ -58,6 +67,7 @@ struct BeneathProposer {
   using TableReal = double;
   static constexpr bool kUsesTable = true;
   static constexpr bool kHasFastPath = false;
+  static constexpr bool kHasShortcuts = false;
   static constexpr unsigned kBlocks = 2;
 
   EnvelopeProposer<double> above;
@@ -66,10 +76,11 @@ struct BeneathProposer {
   template <class AnyBits>
   DRAPE_HOST_DEVICE Trial propose(const AnyBits& bits) const {
     const Trial inner = above.propose(bits);
-    return {.a = inner.a,
-            .b = inner.sure ? -kInfinity : maths::log(inner.height) + inner.b,
-            .height = uniform_from(bits.block(2).high),
-            .most = most};
+    return {
+        .a = inner.a,
+        .b = inner.shortcut == Shortcut::kAccept ? -kInfinity : maths::log(inner.height) + inner.b,
+        .height = uniform_from(bits.block(2).high),
+        .most = most};
   }
 };
 

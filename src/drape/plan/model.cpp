@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "drape/error.hpp"
+#include "drape/plan/screen.hpp"
 
 namespace drape {
 namespace {
@@ -91,6 +92,8 @@ std::unique_ptr<Plan> Model::make_plan(bool floats) const {
     plan->envelope = pack(cover.cells, floats && view.source == Source::kEnvelope, !is_opaque());
     plan->view.envelope = plan->envelope.view();
   }
+  plan->screen = make_screen(*this);
+  plan->view.screen = plan->screen.data();
   // A sound slot runs out of attempts with odds of about exp(-4096).
   const double attempts = std::min(4096 / facts.acceptance, 4294967295.0);
   plan->finish = {.floats = floats,

@@ -25,6 +25,7 @@ struct Plan {
 
   const Model* model = nullptr;
   Envelope envelope;
+  std::vector<double> screen;
   PlanView view;
   Finish finish;
   Block fingerprint;

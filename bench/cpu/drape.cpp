@@ -1,0 +1,49 @@
+#include "drape/drape.hpp"
+
+#include "bench/cpu/cases.hpp"
+
+namespace drape::bench {
+namespace {
+
+template <class Real>
+void fill(benchmark::State& state, const Sampler& sampler, std::size_t count, unsigned threads) {
+  std::vector<Real> out(count);
+  Draw draw{.seed = 1, .backend = Backend::kCpu, .threads = threads};
+  for ([[maybe_unused]] auto _ : state) {
+    sampler.fill(std::span(out), draw);
+    draw.offset += count;
+  }
+  count_samples(state, count);
+}
+
+template <class Real>
+void add(const std::string& name, const Sampler& sampler, std::size_t count = kCount,
+         unsigned threads = 1) {
+  benchmark::RegisterBenchmark(name.c_str(), fill<Real>, sampler, count, threads)->UseRealTime();
+}
+
+}  // namespace
+
+void register_drape() {
+  for (const Case& one : kCases) {
+    const Sampler automatic(one.formula, one.domain);
+    const Proposal proposal = Proposal::parse(one.proposal);
+    add<double>(one.name + "/drape/automatic", automatic);
+    add<float>(one.name + "/drape/automatic/floats", automatic);
+    add<double>(one.name + "/drape/automatic/100_samples", automatic, 100);
+    for (const unsigned threads : {1, 2}) {
+      add<double>(one.name + "/drape/large/threads:" + std::to_string(threads), automatic,
+                  1U << 24U, threads);
+    }
+    add<double>(one.name + "/drape/plain", Sampler(one.formula, one.domain, proposal, one.bound));
+    add<double>(one.name + "/drape/plain/opaque",
+                Sampler(one.density, one.domain, proposal, one.bound));
+    benchmark::RegisterBenchmark((one.name + "/drape/set_up").c_str(),
+                                 [&](benchmark::State& state) {
+                                   for ([[maybe_unused]] auto _ : state)
+                                     benchmark::DoNotOptimize(Sampler(one.formula, one.domain));
+                                 });
+  }
+}
+
+}  // namespace drape::bench

@@ -1,0 +1,9 @@
+#include "bench/cpu/cases.hpp"
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 1;
+  drape::bench::register_drape();
+  drape::bench::register_peers();
+  benchmark::RunSpecifiedBenchmarks();
+}

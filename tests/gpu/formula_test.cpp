@@ -1,0 +1,118 @@
+#include "gpu/support.hpp"
+
+namespace drape::test {
+namespace {
+
+INSTANTIATE_TEST_SUITE_P(Cuda, EachCudaBackend,
+                         testing::Values(Backend::kCudaFused, Backend::kCudaRounds),
+                         [](const auto& one) { return one.index == 0 ? "fused" : "rounds"; });
+
+TEST_P(EachCudaBackend, EqualsReference) {
+  for (const NamedSampler& one : formula_samplers()) {
+    const std::size_t count = one.name == "rare" ? 3001 : 60'001;
+    expect_reference<double>(one, count, {.seed = 5, .stream = 2, .backend = GetParam()});
+    expect_reference<float>(one, count, {.seed = 5, .stream = 2, .backend = GetParam()});
+  }
+}
+
+TEST_P(EachCudaBackend, EqualsReferenceAtAwkwardSizesAndOffsets) {
+  for (const std::size_t which : {2, 5}) {
+    for (const std::uint64_t offset : kAwkwardOffsets) {
+      for (const std::size_t count : {0, 1, 33, 513, 2049}) {
+        const Draw draw{.seed = 1, .offset = offset, .backend = GetParam()};
+        expect_reference<double>(formula_samplers()[which], count, draw);
+        expect_reference<float>(formula_samplers()[which], count, draw);
+      }
+    }
+  }
+}
+
+TEST_P(EachCudaBackend, WritesOnlyItsSpanOfDeviceMemory) {
+  const Sampler& sampler = formula_samplers()[1].sampler;
+  for (const std::size_t skip : {1, 4}) {
+    const DeviceArray<float> out(5000 + 8);
+    sampler.fill(DeviceSpan(out.data() + skip, 5000), {.seed = 3, .backend = GetParam()});
+    EXPECT_EQ(out.read(skip, 5000), sampler.sample<float>(5000, {.seed = 3}));
+    EXPECT_TRUE(std::isnan(out.read(skip - 1, 1)[0]));
+    EXPECT_TRUE(std::isnan(out.read(skip + 5000, 1)[0]));
+  }
+}
+
+TEST_P(EachCudaBackend, LargeJobEqualsTheCpu) {
+  for (const std::size_t which : {1, 5}) {
+    const Sampler& sampler = formula_samplers()[which].sampler;
+    constexpr std::size_t kCount = 40'000'003;
+    const DeviceArray<double> out(kCount);
+    std::vector<double> expected(kCount);
+    const Report wanted = sampler.fill(std::span(expected), {.seed = 9, .backend = Backend::kCpu});
+    EXPECT_EQ(sampler.fill(out.span(), {.seed = 9, .backend = GetParam()}).proposals,
+              wanted.proposals);
+    EXPECT_TRUE(out.read() == expected);
+    EXPECT_TRUE(sampler.sample(kCount, {.seed = 9, .backend = GetParam()}) == expected);
+  }
+}
+
+TEST_F(OnGpu, LargeJobPassesTwoToThe32) {
+  constexpr std::size_t kCount = (1ULL << 32U) + 1000;
+  std::size_t available = 0;
+  std::size_t total = 0;
+  cuda::check(cudaMemGetInfo(&available, &total), "measuring memory");
+  if (available < 5 * kCount) GTEST_SKIP() << "needs 22 GB of device memory";
+  const Sampler& sampler = formula_samplers()[0].sampler;
+  const DeviceArray<float> out(kCount);
+  sampler.fill(out.span(), {.seed = 2, .offset = 1});
+  for (const std::size_t first : {(1ULL << 31U) - 5000, (1ULL << 32U) - 9000}) {
+    EXPECT_EQ(out.read(first, 10'000),
+              sampler.sample<float>(10'000, {.seed = 2, .offset = 1 + first}));
+  }
+}
+
+TEST_F(OnGpu, FewSamplesAtOneInAMillionGoByRounds) {
+  const Sampler sampler("dnorm(x,0,1e-6)", {-1, 1}, Proposal::uniform(-1, 1));
+  std::vector<double> out(5);
+  EXPECT_EQ(sampler.fill(std::span(out), {.backend = Backend::kCuda}).backend,
+            Backend::kCudaRounds);
+  EXPECT_EQ(out, sampler.sample(5, {.backend = Backend::kCpu}));
+}
+
+TEST_F(OnGpu, CpuBackendFillsDeviceMemory) {
+  const Sampler& sampler = formula_samplers()[0].sampler;
+  const DeviceArray<double> out(1000);
+  EXPECT_EQ(sampler.fill(out.span(), {.backend = Backend::kCpu}).backend, Backend::kCpu);
+  EXPECT_EQ(out.read(), sampler.sample(1000));
+}
+
+TEST_F(OnGpu, EnqueueCanBeCapturedOnFirstUse) {
+  const Sampler sampler("dgamma(x,3)");
+  const DeviceArray<double> out(10'000);
+  const DeviceStatus status;
+  cudaStream_t stream = nullptr;
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t executable = nullptr;
+  ASSERT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
+  ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
+  sampler.enqueue(out.span(), {.seed = 4}, status, stream);
+  ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
+  EXPECT_TRUE(std::isnan(out.read()[0]));
+  ASSERT_EQ(cudaGraphInstantiate(&executable, graph), cudaSuccess);
+  ASSERT_EQ(cudaGraphLaunch(executable, stream), cudaSuccess);
+  std::vector<double> expected(10'000);
+  EXPECT_EQ(sampler.collect(status, stream),
+            sampler.fill(std::span(expected), {.seed = 4}).proposals);
+  EXPECT_EQ(out.read(), expected);
+  EXPECT_EQ(sampler.collect(status, stream), 0U);
+  cudaGraphExecDestroy(executable);
+  cudaGraphDestroy(graph);
+  cudaStreamDestroy(stream);
+}
+
+TEST_F(OnGpu, RefusesWhatCannotRunThere) {
+  std::vector<double> host(10);
+  EXPECT_THAT([&] { formula_samplers()[0].sampler.fill(DeviceSpan(host.data(), 10)); },
+              refuses("not wholly device memory"));
+  const Sampler opaque([](double x) { return x; }, {0, 1}, Proposal::uniform(), 1);
+  EXPECT_THAT([&] { opaque.sample(10, {.backend = Backend::kCuda}); }, refuses("no device code"));
+}
+
+}  // namespace
+}  // namespace drape::test

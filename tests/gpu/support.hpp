@@ -1,0 +1,68 @@
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <cstdlib>
+
+#include "drape/cuda/runtime.hpp"
+#include "support/samplers.hpp"
+
+namespace drape::test {
+
+/// Skips without a GPU, unless DRAPE_REQUIRE_GPU is set.
+class OnGpu : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (cuda_obstacle().empty()) return;
+    if (std::getenv("DRAPE_REQUIRE_GPU") != nullptr) FAIL() << cuda_obstacle();
+    GTEST_SKIP() << cuda_obstacle();
+  }
+};
+
+class EachCudaBackend : public OnGpu, public testing::WithParamInterface<Backend> {};
+
+/// Device memory that starts with every bit set, which is a NaN.
+template <class Real>
+class DeviceArray {
+ public:
+  explicit DeviceArray(std::size_t count) : count_(count) {
+    void* memory = nullptr;
+    cuda::check(cudaMalloc(&memory, count * sizeof(Real)), "allocating");
+    memory_.reset(static_cast<Real*>(memory), cudaFree);
+    cuda::check(cudaMemset(memory, 0xFF, count * sizeof(Real)), "poisoning");
+    cuda::check(cudaDeviceSynchronize(), "poisoning");
+  }
+
+  Real* data() const { return memory_.get(); }
+  DeviceSpan<Real> span() const { return {data(), count_}; }
+  std::vector<Real> read(std::size_t first, std::size_t count) const {
+    std::vector<Real> values(count);
+    cuda::copy_and_wait(values.data(), data() + first, count * sizeof(Real), nullptr);
+    return values;
+  }
+  std::vector<Real> read() const { return read(0, count_); }
+
+ private:
+  std::size_t count_;
+  std::shared_ptr<Real> memory_;
+};
+
+/// Expects `draw.backend` to give the samples and the proposal count of `reference`.
+template <class Real>
+void expect_reference(const NamedSampler& one, std::size_t count, const Draw& draw) {
+  SCOPED_TRACE(one.name + " at offset " + std::to_string(draw.offset));
+  std::vector<Real> expected(count);
+  std::vector<Real> actual(count);
+  Draw reference = draw;
+  reference.backend = Backend::kReference;
+  const Report wanted = one.sampler.fill(std::span(expected), reference);
+  const Report report = one.sampler.fill(std::span(actual), draw);
+  EXPECT_EQ(report.backend, draw.backend);
+  EXPECT_EQ(report.proposals, wanted.proposals);
+  const double rounding = one.is_bit_exact ? 0 : 32 * std::numeric_limits<Real>::epsilon();
+  for (std::size_t i = 0; i < count; ++i) {
+    ASSERT_NEAR(actual[i], expected[i], rounding * (1 + std::abs(expected[i]))) << "sample " << i;
+  }
+}
+
+}  // namespace drape::test

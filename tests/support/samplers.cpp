@@ -1,0 +1,29 @@
+#include "support/samplers.hpp"
+
+namespace drape::test {
+
+const std::vector<NamedSampler>& formula_samplers() {
+  static const std::vector<NamedSampler> kSamplers = {
+      {"beta", Sampler("dbeta(x,10,20)")},
+      {"wiggle", Sampler("exp(-x^4)*sin(10*x)^2")},
+      {"comb", Sampler("sin(x)^2*exp(-x/2000)", {0, 4000})},
+      // Floats are too far apart here for any strip.
+      {"far", Sampler("exp(-(x-1e9)^2/2)")},
+      {"every function",
+       Sampler(
+           "9 + tan(x/2) + asin(x) + acos(x) + atan2(x,2) + atan(x) + sinh(x) + cosh(x) + tanh(x)"
+           "+ erf(x) + erfc(x) + lgamma(x+2) + 2^x + expm1(x) + log1p(x/2) + cos(x) + sqrt(abs(x))"
+           "+ floor(x) + where(x<=0, min(x,-0.5), max(x,0.5))",
+           {-1, 1}, Proposal::uniform(-1, 1))},
+      {"box", Sampler("dbeta(x,10,20)", {0, 1}, Proposal::uniform(), 6)},
+      {"rare", Sampler("dnorm(x,0,0.004)", {-1, 1}, Proposal::uniform(-1, 1))},
+      {"laplace", Sampler("exp(-x^4)*sin(10*x)^2", {}, Proposal::laplace(), 3.208), false},
+      {"normal", Sampler("exp(-x)", {0, 2}, Proposal::normal(0, 2)), false},
+      {"exponential", Sampler("x*exp(-2*x)", {0, kInfinity}, Proposal::exponential()), false},
+      {"cauchy", Sampler(log_density("-x^2/2"), {}, Proposal::cauchy(), 4), false},
+      {"student", Sampler("dnorm(x,1)", {}, Proposal::student_t(3, 1)), false},
+  };
+  return kSamplers;
+}
+
+}  // namespace drape::test

@@ -5,6 +5,7 @@
 #include "drape/envelope/diagnosis.hpp"
 #include "drape/envelope/extrapolate.hpp"
 #include "drape/envelope/refine.hpp"
+#include "drape/error.hpp"
 #include "drape/formula/maths.hpp"
 
 namespace drape {
@@ -15,6 +16,7 @@ using Result = Extrapolation::Result;
 /// Limits on shares of the whole mass.
 constexpr double kMostUncertain = 1e-6;
 constexpr double kMostNoise = 1e-4;
+constexpr double kMostSetAside = 1e-2;
 constexpr double kNegligible = 1e-12;
 constexpr double kLeastAcceptance = 1e-3;
 
@@ -45,6 +47,7 @@ class Finisher {
     std::reverse(patches_.begin(), patches_.end());
     if (domain_.low == -kInfinity) cut_tail(true);
     std::reverse(patches_.begin(), patches_.end());
+    widen_blurred_poles();
     replace_poles();
     return judged();
   }
@@ -91,6 +94,42 @@ class Finisher {
     fits_.push_back({fit, edge, true});
   }
 
+  /// How far from `core`'s simplest number its pole may be: 0 if the density is infinite there.
+  double blur_of(Domain core, double pole) {
+    return pole == 0 || surveyor_.at(pole).low >= kLargest ? 0 : core.high - core.low;
+  }
+
+  /// The double that stands for a pole somewhere in `core`.
+  double pole_within(Domain core) const {
+    const Domain whole = finite_part(domain_);
+    const double simplest = simplest_within(core.low, core.high);
+    if (simplest == 0) return 0;
+    if (core.low == whole.low) return whole.low;
+    return core.high == whole.high ? whole.high : simplest;
+  }
+
+  /// The mass on each side of a pole depends on just where it is. Where that is not known, the
+  /// sliver is made so wide that the errors of the two sides cancel.
+  void widen_blurred_poles() {
+    constexpr double kWidths = 0x1p13;
+    for (std::size_t first = 0; first < patches_.size(); ++first) {
+      if (!patches_[first].is_unbounded() || !patches_[first].is_stuck) continue;
+      std::size_t last = first;
+      while (last + 1 < patches_.size() && patches_[last + 1].is_unbounded()) ++last;
+      const Domain core{patches_[first].cell.low, patches_[last].cell.high};
+      const double pole = pole_within(core);
+      const double reach = std::min(kWidths * blur_of(core, pole), 1e-10 * std::abs(pole));
+      for (std::size_t i = first; i-- > 0 && core.low - patches_[i].cell.low < reach;) {
+        patches_[i].is_stuck = true;
+      }
+      for (std::size_t i = last + 1;
+           i < patches_.size() && patches_[i].cell.high - core.high < reach; ++i) {
+        patches_[i].is_stuck = true;
+      }
+      first = last;
+    }
+  }
+
   /// Replaces each run of dark patches around an unbounded one with fitted cells.
   void replace_poles() {
     std::vector<Patch> kept;
@@ -123,9 +162,8 @@ class Finisher {
       if (patch.is_unbounded()) core = {std::min(core.low, patch.cell.low), patch.cell.high};
     }
     const Domain whole = finite_part(domain_);
-    double pole = simplest_within(core.low, core.high);
-    if (core.low == whole.low && pole != 0) pole = whole.low;
-    if (core.high == whole.high && pole != 0) pole = whole.high;
+    const double pole = pole_within(core);
+    const double blur = blur_of(core, pole);
     LogSum fitted;
     for (const auto& [edge, limit] :
          {std::pair{sliver.low, whole.low}, {sliver.high, whole.high}}) {
@@ -133,8 +171,8 @@ class Finisher {
       // With no room on this side, the other one stands in for it.
       const bool has_room = std::abs(limit - pole) > 64 * std::abs(edge - pole);
       const Extrapolation fit = has_room
-                                    ? extrapolate_pole(surveyor_, pole, edge, limit)
-                                    : extrapolate_pole(surveyor_, pole, pole + (pole - edge),
+                                    ? extrapolate_pole(surveyor_, pole, blur, edge, limit)
+                                    : extrapolate_pole(surveyor_, pole, blur, pole + (pole - edge),
                                                        limit == whole.low ? whole.high : whole.low);
       if (fit.result == Result::kDiverges) say_.pole_diverges(pole);
       if (fit.result == Result::kUnknown) say_.noisy(pole);
@@ -245,9 +283,22 @@ Domain finite_part(Domain domain) {
 Cover cover_formula(const LogForm& form, Domain domain, const std::string& variable) {
   const Diagnosis say(domain, variable);
   Surveyor surveyor(form.log_density);
-  std::vector<Patch> patches = refine(surveyor, finite_part(domain));
-  if (const auto place = find_undefined(surveyor, patches)) say.undefined(form, *place);
-  return Finisher(surveyor, std::move(patches), domain, say).run();
+  const auto finish = [&](std::vector<Patch> patches) {
+    if (const auto place = find_undefined(surveyor, patches)) say.undefined(form, *place);
+    return Finisher(surveyor, std::move(patches), domain, say).run();
+  };
+  const Domain whole = finite_part(domain);
+  Refinement first = refine(surveyor, whole, Cancellation::kStop);
+  if (!first.cancels_at) return finish(std::move(first.patches));
+  try {
+    Cover cover = finish(refine(surveyor, whole, Cancellation::kSetAside).patches);
+    if (cover.unproved_mass < kMostSetAside) return cover;
+  } catch (const Refusal&) {
+    // The cancellation is not confined to slivers, so only splitting can get through it.
+  }
+  Refinement last = refine(surveyor, whole, Cancellation::kSplitOn);
+  if (last.cancels_at) say.noisy(*last.cancels_at);
+  return finish(std::move(last.patches));
 }
 
 }  // namespace drape

@@ -51,7 +51,10 @@ Extrapolation fit_pole(const std::array<Probe, 3>& probes, double log_radius) {
   const double span = probes[1].log_distance - probes[0].log_distance;
   const double lasts = std::min(1 / std::abs(1 - inner.value), 1e3);
   const double doubt = inner.noise + drift * (1 + (reach + lasts) / span);
-  if (!(inner.value + inner.noise + drift < 1)) return {Result::kDiverges, inner.value};
+  if (!(inner.value + inner.noise + drift < 1)) {
+    const bool is_steady = std::min(inner.value, outer.value) > 0.9;
+    return {is_steady ? Result::kDiverges : Result::kUnknown, inner.value};
+  }
   Extrapolation fit{Result::kFinite, inner.value, log_mass(inner.value)};
   if (inner.value + doubt < 1) {
     const double excess = log_mass(inner.value + doubt) + probes[0].noise - fit.log_mass;
@@ -62,7 +65,7 @@ Extrapolation fit_pole(const std::array<Probe, 3>& probes, double log_radius) {
 
 }  // namespace
 
-Extrapolation extrapolate_pole(Surveyor& surveyor, double pole, double edge, double limit) {
+Extrapolation extrapolate_pole(Surveyor& surveyor, double pole, double blur, double edge, double limit) {
   constexpr double kStep = 4;
   const double log_radius = maths::log(std::abs(edge - pole));
   Extrapolation best;
@@ -73,8 +76,14 @@ Extrapolation extrapolate_pole(Surveyor& surveyor, double pole, double edge, dou
     const double x = pole + offset;
     const Interval value = surveyor.at(x);
     if (value.high < -1e100) return {Result::kFinite, 0, -kInfinity, -kInfinity};
-    probes = {probes[1], probes[2], {maths::log(std::abs(x - pole)), value.high, value.width()}};
-    sharp = is_lost(value) ? 0 : sharp + 1;
+    const double distance = std::abs(x - pole);
+    // An error in the distance shows in the value, by the power that the density goes as.
+    const double log_distance = maths::log(distance);
+    const double power =
+        sharp > 0 ? std::abs(value.high - probes[2].log_value) / maths::log(kStep) : 1;
+    probes = {probes[1], probes[2],
+              {log_distance, value.high, value.width() + 2 * power * (blur / distance)}};
+    sharp = is_lost(value) || distance < 16 * blur ? 0 : sharp + 1;
     if (sharp < 3) continue;
     const Power inner(probes[0], probes[1]);
     const Power outer(probes[1], probes[2]);

@@ -15,8 +15,10 @@ struct Extrapolation {
   double log_uncertainty = kInfinity;
 };
 
-/// The mass between `pole` and `edge`, fitted to points between `edge` and `limit`.
-Extrapolation extrapolate_pole(Surveyor& surveyor, double pole, double edge, double limit);
+/// The mass between `pole` and `edge`, fitted to points between `edge` and `limit`. The true pole
+/// may lie as far as `blur` from `pole`.
+Extrapolation extrapolate_pole(Surveyor& surveyor, double pole, double blur, double edge,
+                               double limit);
 
 /// The mass beyond `edge`, fitted to points between `edge` and `centre`. A mass whose log is below
 /// `log_negligible` need not be known well.

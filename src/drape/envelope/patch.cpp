@@ -36,7 +36,14 @@ Cell bounded_cell(double low, double high, const Jet& jet, const Interval& a, co
   return make_cell(low, high, floor, ceiling);
 }
 
+/// True if an enclosure of a log-density has lost six digits more than its size explains.
+bool cancels(const Interval& log_value) {
+  return is_lost(log_value) || log_value.width() > 1e-9 + 1e-12 * std::abs(log_value.high);
+}
+
 }  // namespace
+
+bool Patch::cancels_at_ends() const { return cancels(at_low) && cancels(at_high); }
 
 bool is_lost(const Interval& log_value) {
   if (log_value.is_undefined() || log_value.high == kInfinity) return true;
@@ -73,14 +80,17 @@ std::array<Patch, 2> Surveyor::split(const Patch& patch, double middle) {
           this->patch(patch.slice, edges_[1], edges_[2])};
 }
 
+Interval Surveyor::inside(const Patch& patch) {
+  // Off centre, so that evenly spaced poles cannot fall on it and on both ends.
+  return encloser_.at(*patch.slice, patch.cell.low + 0.381966011 * patch.cell.width());
+}
+
 bool Surveyor::is_noise_bound(const Patch& patch) {
   const Cell& cell = patch.cell;
   const double gap = patch.gap() / cell.ceiling.mean();
   if (3 * std::min(relative_noise(patch.at_low), relative_noise(patch.at_high)) < gap) return false;
   if (steps_between(cell.low, cell.high) > 0x1p58) return false;
-  // Off centre, so that evenly spaced poles cannot fall on all three points.
-  const Interval inner = encloser_.at(*patch.slice, cell.low + 0.381966011 * cell.width());
-  const std::array points{patch.at_low, inner, patch.at_high};
+  const std::array points{patch.at_low, inside(patch), patch.at_high};
   double lowest = kInfinity;
   double highest = -kInfinity;
   for (const Interval& point : points) {
@@ -93,6 +103,16 @@ bool Surveyor::is_noise_bound(const Patch& patch) {
   constexpr double kRoom = 3;
   const bool are_lost = std::all_of(points.begin(), points.end(), is_lost);
   return cell.log_scale <= (are_lost ? highest : lowest) + kRoom;
+}
+
+bool Surveyor::cancels_throughout(const Patch& patch) {
+  const Cell& cell = patch.cell;
+  if (!patch.cancels_at_ends() || steps_between(cell.low, cell.high) > 0x1p53) return false;
+  const Interval inner = inside(patch);
+  // The terms that cancel are about 1/epsilon times the noise that they leave.
+  const double log_terms = std::max(patch.highest_end(), inner.high) +
+                           maths::log(relative_noise(inner) / kEpsilon);
+  return cancels(inner) && cell.log_scale <= log_terms + 3;
 }
 
 }  // namespace drape

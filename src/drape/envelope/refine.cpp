@@ -12,6 +12,7 @@ constexpr double kGapTarget = 1e-3;
 /// The gap allowed grows once set-up has done the work of this many splits of a short formula.
 constexpr double kEasySplits = 2500;
 constexpr std::size_t kMaxPatches = 150'000;
+constexpr int kMostCancellingSplits = 12'000;
 /// The work of one split of a short formula.
 constexpr double kSplitWork = 150;
 
@@ -28,21 +29,26 @@ bool starts_undefined_stretch(Surveyor& surveyor, double x, double high) {
 
 class Refiner {
  public:
-  Refiner(Surveyor& surveyor, Domain domain)
-      : surveyor_(surveyor), patches_(first_patches(surveyor, domain)) {
+  Refiner(Surveyor& surveyor, Domain domain, Cancellation policy)
+      : surveyor_(surveyor), policy_(policy), work_before_(surveyor.work()), patches_(first_patches(surveyor, domain)) {
     for (std::size_t i = 0; i < patches_.size(); ++i) enqueue(i);
   }
 
-  std::vector<Patch> run() && {
+  Refinement run() && {
     // Adding up the gaps takes a pass over the patches, so it is done once in a while.
     while (!is_tight()) {
       for (std::size_t batch = 8 + patches_.size() / 8; batch > 0 && can_go_on(); --batch) {
         split_worst();
       }
     }
+    std::optional<double> cancels_at;
+    if (cancelling_splits_ >= kMostCancellingSplits && !found_undefined_ &&
+        (policy_ == Cancellation::kStop || is_swamped())) {
+      cancels_at = last_cancelling_;
+    }
     std::sort(patches_.begin(), patches_.end(),
               [](const Patch& a, const Patch& b) { return a.cell.low < b.cell.low; });
-    return std::move(patches_);
+    return {std::move(patches_), cancels_at};
   }
 
  private:
@@ -56,14 +62,28 @@ class Refiner {
   };
 
   void enqueue(std::size_t index) {
-    const Patch& patch = patches_[index];
+    Patch& patch = patches_[index];
     found_undefined_ = found_undefined_ || patch.range.is_undefined();
+    if (policy_ == Cancellation::kSetAside && surveyor_.cancels_throughout(patch)) {
+      patch.is_stuck = true;
+      return;
+    }
     if (patch.gap() > 0) queue_.push({patch.log_unit + maths::log(patch.gap()), index});
   }
 
+  double work() const { return static_cast<double>(surveyor_.work() - work_before_); }
+
+  /// True if the ceilings hold far more than the floors.
+  bool is_swamped() const {
+    LogSum floors;
+    for (const Patch& patch : patches_) floors.add(patch.log_unit, patch.cell.floor.mean());
+    return !queue_.empty() && queue_.top().log_gap > floors.log();
+  }
+
   bool can_go_on() const {
+    if (policy_ == Cancellation::kStop && cancelling_splits_ >= kMostCancellingSplits) return false;
     return !queue_.empty() && !found_undefined_ && patches_.size() < kMaxPatches &&
-           static_cast<double>(surveyor_.work()) < granted(surveyor_, 20'000) + 2e7;
+           work() < granted(surveyor_, 20'000) + 2e7;
   }
 
   bool is_tight() const {
@@ -77,7 +97,7 @@ class Refiner {
     }
     const double effort =
         std::max(static_cast<double>(patches_.size()) / kEasySplits,
-                 static_cast<double>(surveyor_.work()) / granted(surveyor_, 1000) / 4);
+                 work() / granted(surveyor_, 1000) / 4);
     const double allowed = std::clamp(kGapTarget * effort * std::sqrt(effort), kGapTarget, 0.4);
     return gap.log() - mass.log() <= maths::log(allowed);
   }
@@ -91,6 +111,10 @@ class Refiner {
       patch.is_stuck = true;
       return;
     }
+    if (patch.cancels_at_ends() && patch.range.high > patch.highest_end() + 3) {
+      ++cancelling_splits_;
+      last_cancelling_ = *middle;
+    }
     auto [left, right] = surveyor_.split(patch, *middle);
     if (right.at_low.is_undefined() &&
         starts_undefined_stretch(surveyor_, *middle, right.cell.high)) {
@@ -103,6 +127,10 @@ class Refiner {
   }
 
   Surveyor& surveyor_;
+  Cancellation policy_;
+  std::uint64_t work_before_;
+  int cancelling_splits_ = 0;
+  double last_cancelling_ = 0;
   std::vector<Patch> patches_;
   std::priority_queue<Entry> queue_;
   bool found_undefined_ = false;
@@ -117,8 +145,8 @@ std::vector<Patch> first_patches(Surveyor& surveyor, Domain domain) {
   return {surveyor.patch(domain.low, domain.high)};
 }
 
-std::vector<Patch> refine(Surveyor& surveyor, Domain domain) {
-  return Refiner(surveyor, domain).run();
+Refinement refine(Surveyor& surveyor, Domain domain, Cancellation policy) {
+  return Refiner(surveyor, domain, policy).run();
 }
 
 std::optional<double> find_undefined(Surveyor& surveyor, const std::vector<Patch>& patches) {

@@ -25,8 +25,9 @@ struct Interval {
   bool is_finite() const { return low > -kInfinity && high < kInfinity; }
   bool contains(double value) const { return low <= value && value <= high; }
   double width() const { return is_point() ? 0 : high - low; }
-  double largest_size() const { return std::max(-low, high); }
-  double smallest_size() const { return std::max({low, -high, 0.0}); }
+  /// Sizes are never -0, which would turn the sign of a quotient.
+  double largest_size() const { return std::abs(std::max(-low, high)); }
+  double smallest_size() const { return std::abs(std::max({low, -high, 0.0})); }
 };
 
 /// Below every number within `units` roundings of `value`, which may have overflowed.

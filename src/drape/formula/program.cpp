@@ -44,9 +44,26 @@ std::vector<std::array<int, 3>> operand_orders(const Tape& tape) {
   return orders;
 }
 
-/// The nodes in running order. One last used over `window` steps ago is computed again instead of
-/// being kept. Empty if that makes the program far longer than the tape.
-Tape schedule(const Tape& tape, std::size_t window) {
+/// For each node, the steps that it takes to compute with nothing kept from before.
+std::vector<double> costs_afresh(const Tape& tape) {
+  std::vector<double> costs;
+  for (const Node& node : tape) {
+    double cost = 1;
+    for (int i = 0; i < arity(node.op); ++i) cost += costs[node.operands[i]];
+    costs.push_back(cost);
+  }
+  return costs;
+}
+
+/// A node last used over `window` steps ago is computed again instead of being kept, unless that
+/// takes more than `most_cost` steps.
+struct Thrift {
+  std::size_t window;
+  double most_cost;
+};
+
+/// The nodes in running order. Empty if that makes the program far longer than the tape.
+Tape schedule(const Tape& tape, Thrift thrift) {
   constexpr NodeId kNever = ~NodeId{0};
   struct Visit {
     NodeId id;
@@ -54,6 +71,7 @@ Tape schedule(const Tape& tape, std::size_t window) {
     int done = 0;
   };
   const auto orders = operand_orders(tape);
+  const std::vector<double> costs = costs_afresh(tape);
   std::vector<NodeId> place(tape.size(), kNever);
   std::vector<std::size_t> last_use(tape.size());
   Tape order;
@@ -69,7 +87,9 @@ Tape schedule(const Tape& tape, std::size_t window) {
       continue;
     }
     NodeId& operand = visit.node.operands[orders[visit.id][visit.done]];
-    if (place[operand] == kNever || order.size() - last_use[operand] > window) {
+    const bool is_stale =
+        order.size() - last_use[operand] > thrift.window && costs[operand] <= thrift.most_cost;
+    if (place[operand] == kNever || is_stale) {
       path.push_back({operand, tape[operand]});
       continue;
     }
@@ -104,9 +124,10 @@ class Registers {
 Program::Program(Recorder& recorder, const Expr& x, const Expr& ratio) {
   const Node pair{.op = Op::kAdd, .operands = {x.id_in(recorder), ratio.id_in(recorder)}};
   const Tape tape = lowered(recorder.tape(recorder.add(pair)));
-  for (const std::size_t window :
-       {~std::size_t{0}, std::size_t{512}, std::size_t{64}, std::size_t{16}}) {
-    const Tape order = schedule(tape, window);
+  constexpr std::array<Thrift, 7> kThrifts{
+      {{0, 0}, {512, 64}, {64, 64}, {64, 1024}, {16, 1024}, {64, kInfinity}, {16, kInfinity}}};
+  for (const Thrift& thrift : kThrifts) {
+    const Tape order = schedule(tape, thrift);
     if (!order.empty() && assign_registers(order)) return;
   }
   throw Refusal(

@@ -47,6 +47,16 @@ Expr product(const Expr& a, const Expr& b) {
   return a * b;
 }
 
+/// a/b, with |u|/u and u/|u| as the sign of u, still undefined at zero.
+Expr quotient(const Expr& a, const Expr& b) {
+  for (const auto& [size, value] : {std::pair(a, b), std::pair(b, a)}) {
+    if (size.op() != Op::kAbs || !size.operand(0).same_node(value)) continue;
+    const Expr sign = apply(Op::kSign, value);
+    return where(sign, sign, kNaN);
+  }
+  return a / b;
+}
+
 }  // namespace
 
 Tape tidy(const Tape& tape, const Interval& range) {
@@ -72,6 +82,8 @@ Tape tidy(const Tape& tape, const Interval& range) {
     if (op == Op::kConstant || is_decided) return Expr::constant(recorder, ranges[id].low);
     if (op == Op::kVariable) return Expr::variable(recorder, static_cast<int>(value));
     if (op == Op::kMul) return product(made[in[0]], made[in[1]]);
+    if (op == Op::kDiv) return quotient(made[in[0]], made[in[1]]);
+    if (op == Op::kSub && in[0] == in[1] && !ranges[id].partial) return Expr::constant(recorder, 0);
     if (is_sum(op) && !is_running[id]) {
       if (auto terms = terms_of(id); terms.size() > kLongSum) return pairwise_sum(std::move(terms));
     }

@@ -65,15 +65,16 @@ Interval wave(const Interval& a, At at, double crest) {
   return intersect(result, kUnit);
 }
 
-/// SLEEF's sinh and cosh overflow early, from 709.78 on.
-Interval hyperbolic(double value) {
+/// SLEEF's exp, pow, sinh and cosh overflow early: as soon as the exponent passes 709.78271.
+Interval exponential(double value) {
   return std::isinf(value) ? Interval{kLargest / 4, kInfinity} : around(value);
 }
 
 Interval power_at(double base, double exponent) {
   if (base == 0 && exponent > 0) return {};
   if (base == 1 || exponent == 0) return Interval::point(1);
-  return intersect(around(maths::pow(base, exponent)), kPositive);
+  if (base == 0) return {kLargest, kInfinity};
+  return intersect(exponential(maths::pow(base, exponent)), kPositive);
 }
 
 Interval whole_power_at(double size, double exponent) {
@@ -118,13 +119,17 @@ Interval exp(const Interval& a) {
   if (a.is_point() && std::isinf(a.low)) return Interval::point(std::max(a.low, 0.0));
   return rising(a, [](double x) {
     if (x < -746) return Interval{0, kSmallest};
-    return intersect(around(maths::exp(x)),
+    if (x > 710) return Interval{kLargest, kInfinity};
+    return intersect(exponential(maths::exp(x)),
                      x <= 0 ? Interval{x == 0 ? 1.0 : 0.0, 1} : Interval{1, kInfinity});
   });
 }
 
 Interval expm1(const Interval& a) {
-  return intersect(rising(a, signed_at<maths::host::expm1>), {-1, kInfinity});
+  const auto at = [](double x) {
+    return x > 709 ? exponential(maths::expm1(x)) : signed_at<maths::host::expm1>(x);
+  };
+  return intersect(rising(a, at), {-1, kInfinity});
 }
 
 Interval log(const Interval& a) {
@@ -229,13 +234,13 @@ Interval atan2(const Interval& y, const Interval& x) {
 Interval sinh(const Interval& a) {
   return rising(a, [](double x) {
     if (x == 0) return Interval{};
-    const Interval size = intersect(hyperbolic(maths::sinh(std::abs(x))), kPositive);
+    const Interval size = intersect(exponential(maths::sinh(std::abs(x))), kPositive);
     return x < 0 ? -size : size;
   });
 }
 
 Interval cosh(const Interval& a) {
-  return intersect(rising(magnitude(a), [](double x) { return hyperbolic(maths::cosh(x)); }),
+  return intersect(rising(magnitude(a), [](double x) { return exponential(maths::cosh(x)); }),
                    {1, kInfinity});
 }
 

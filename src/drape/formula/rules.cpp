@@ -53,7 +53,8 @@ Interval defined_value(Op op, const Interval& a, const Interval& b) {
     case Op::kMin: return {std::min(a.low, b.low), std::min(a.high, b.high)};
     case Op::kMax: return {std::max(a.low, b.low), std::max(a.high, b.high)};
     case Op::kLess: return truth(a.high < b.low, a.low >= b.high);
-    case Op::kLessEqual: return truth(a.high <= b.low, a.low > b.high);
+    case Op::kLessEqual:
+      return truth(a.high <= b.low, a.low > b.high);
       DRAPE_UNARY_FUNCTIONS(DRAPE_UNARY)
       DRAPE_BINARY_FUNCTIONS(DRAPE_BINARY)
     case Op::kWholePower: return in::whole_power(a, b.low);

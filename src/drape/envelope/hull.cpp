@@ -15,7 +15,9 @@ class Secant {
   static Secant above(const Knot& anchor, const Knot& other) {
     return {anchor.x, anchor.log_value + anchor.noise(), other.x, other.log_value - other.noise()};
   }
+  /// Anchored at the higher knot, whose digits a far lower one would swamp.
   static Secant below(const Knot& a, const Knot& b) {
+    if (a.log_value < b.log_value) return below(b, a);
     return {a.x, a.log_value - a.noise(), b.x, b.log_value - b.noise()};
   }
 

@@ -28,7 +28,10 @@ class Adapter {
     find_mass();
     surround_mode();
     tighten();
-    probe_tails();
+    LogSum mass;
+    for (const Span& span : spans_) mass.add(span.log_mass);
+    probe_bulk(mass.log());
+    probe_tails(mass.log());
     tighten();
     if (!is_log_ && top().log_value < maths::log(kLeastDensity) + 45) {
       throw Refusal(
@@ -144,6 +147,10 @@ class Adapter {
         const double distance = unit * maths::pow(t / (1 - t), 5);
         try_at(origin + distance);
         try_at(origin - distance);
+        if (level < 2 || level > 8) continue;
+        const double any_scale = maths::exp(1440 * t - 735);
+        try_at(origin + any_scale);
+        try_at(origin - any_scale);
       }
     }
     if (knots_.empty()) give_up();
@@ -184,7 +191,7 @@ class Adapter {
   /// Draws from between floor and ceiling, where a point cannot be accepted unseen, and adds each
   /// such point to the knots.
   void tighten() {
-    for (;;) {
+    for (int overshoots = 0;;) {
       const double log_negligible = log_chord_mass() - 16;
       LogSum gap;
       LogSum mass;
@@ -196,8 +203,27 @@ class Adapter {
       if (gap.log() - mass.log() < maths::log(kGapTarget)) return;
       const auto widest = std::max_element(spans_.begin(), spans_.end(),
                                            [](auto& a, auto& b) { return a.log_gap < b.log_gap; });
-      visit(point_in_gap(*widest));
+      const auto index = static_cast<std::size_t>(widest - spans_.begin());
+      const std::optional<double> leap = leap_inward(index, overshoots);
+      const double log_value = visit(leap ? *leap : point_in_gap(*widest));
+      overshoots = is_far_out(log_value) ? overshoots + 1 : 0;
     }
+  }
+
+  bool is_far_out(double log_value) const { return log_value < top().log_value - 200; }
+
+  /// After several points in a row that fell far outside the mass, the scale is much smaller than
+  /// the span. This closes in on the span's better end by ever larger factors.
+  std::optional<double> leap_inward(std::size_t index, int overshoots) const {
+    if (overshoots < 3) return {};
+    const bool low_is_out = index == 0 || is_far_out(knots_[index - 1].log_value);
+    const bool high_is_out = index == knots_.size() || is_far_out(knots_[index].log_value);
+    if (low_is_out == high_is_out) return {};
+    const double low = spans_[index].cells.front().low;
+    const double high = spans_[index].cells.back().high;
+    const double step = std::ldexp(high / 2 - low / 2, -(1 << std::min(overshoots - 1, 9)));
+    const double x = low_is_out ? high - step : low + step;
+    return x > low && x < high ? std::optional(x) : std::nullopt;
   }
 
   /// About the mass under the chords.
@@ -231,16 +257,49 @@ class Adapter {
     return std::clamp(x, low + margin, high - margin);
   }
 
+  /// Looks at points spread over the mass. Knots that happen to lie on a line leave no gap between
+  /// them, so nothing else would ever look there.
+  void probe_bulk(double log_mass) {
+    constexpr int kProbes = 16;
+    Uniforms uniforms({.slot = static_cast<std::uint64_t>(evaluations_)});
+    std::vector<double> points;
+    double due = uniforms();
+    for (const Span& span : spans_) {
+      for (const Cell& cell : span.cells) {
+        const double share = kProbes * maths::exp(cell.log_unit() - log_mass) * cell.ceiling.mean();
+        for (; due < share; due += 1) points.push_back(cell.low + due / share * cell.width());
+        due -= share;
+      }
+    }
+    for (const double x : points) {
+      if (is_inside(x)) visit(x);
+    }
+  }
+
+  /// Looks past an end of the support for more mass.
+  void probe_beyond(double end, double mode, double scale) {
+    const Domain whole = finite_part(domain_);
+    const double reach = std::max(std::abs(end - mode), scale);
+    for (const double factor : {0.3, 1.0, 3.0, 10.0, 30.0, 100.0}) {
+      const double x = end + std::copysign(reach * factor, end - mode);
+      if (x > whole.low && x < whole.high && !is_inside(x) && x != end &&
+          evaluate(x, false) > -kInfinity) {
+        not_concave(std::min(x, mode), end, std::max(x, mode));
+      }
+    }
+  }
+
   /// Looks further out than any sample would, for a heavy tail or a second mode.
-  void probe_tails() {
+  void probe_tails(double log_mass) {
     const Knot mode = top();
-    const double scale = maths::exp(log_chord_mass() - mode.log_value);
+    const double scale = maths::exp(log_mass - mode.log_value);
     for (const double direction : {1.0, -1.0}) {
       double drop = 0;
-      for (double reach = 16 * scale; drop < 400 && is_inside(mode.x + direction * reach);
+      for (double reach = 2 * scale; drop < 400 && is_inside(mode.x + direction * reach);
            reach *= 2) {
         drop = mode.log_value - visit(mode.x + direction * reach, false);
       }
+      probe_beyond(direction > 0 ? support_.high : support_.low, mode.x, scale);
     }
   }
 

@@ -1,5 +1,6 @@
 #include "drape/envelope/cover.hpp"
 
+#include <exception>
 #include <functional>
 
 #include "drape/envelope/diagnosis.hpp"
@@ -42,6 +43,7 @@ class Finisher {
       : surveyor_(surveyor), patches_(std::move(patches)), domain_(domain), say_(say) {}
 
   Cover run() && {
+    require_ceilings();
     log_floor_ = sum([](const Patch& patch) { return patch.cell.floor.mean(); });
     if (domain_.high == kInfinity) cut_tail();
     std::reverse(patches_.begin(), patches_.end());
@@ -64,6 +66,17 @@ class Finisher {
     LogSum total;
     for (const Patch& patch : patches_) total.add(patch.log_unit, weight(patch));
     return total.log();
+  }
+
+  /// Refuses if refinement ran out of budget with a stretch still unbounded, as it may hold
+  /// anything.
+  void require_ceilings() const {
+    double nearest = kInfinity;
+    for (const Patch& patch : patches_) {
+      if (!patch.is_unbounded() || patch.is_stuck) continue;
+      if (std::abs(patch.cell.low) < std::abs(nearest)) nearest = patch.cell.low;
+    }
+    if (nearest < kInfinity) say_.unbounded(nearest);
   }
 
   /// The place of the highest floor, from which a tail's distances count.
@@ -137,14 +150,10 @@ class Finisher {
       while (last < patches_.size() && is_dark(patches_[last])) ++last;
       const std::span run(patches_.data() + first, std::max(last, first + 1) - first);
       last = first + run.size();
-      const auto unbounded =
-          std::find_if(run.begin(), run.end(), std::mem_fn(&Patch::is_unbounded));
-      if (unbounded == run.end()) {
-        std::move(run.begin(), run.end(), std::back_inserter(kept));
-      } else if (unbounded->is_stuck) {
+      if (std::any_of(run.begin(), run.end(), std::mem_fn(&Patch::is_unbounded))) {
         replace_pole(run);
       } else {
-        say_.unbounded(unbounded->cell.low);
+        std::move(run.begin(), run.end(), std::back_inserter(kept));
       }
     }
     patches_ = std::move(kept);
@@ -290,13 +299,19 @@ Cover cover_formula(const LogForm& form, Domain domain, const std::string& varia
   const Domain whole = finite_part(domain);
   Refinement first = refine(surveyor, whole, Cancellation::kStop);
   if (!first.cancels_at) return finish(std::move(first.patches));
-  try {
-    Cover cover = finish(refine(surveyor, whole, Cancellation::kSetAside).patches);
-    if (cover.unproved_mass < kMostSetAside) return cover;
-  } catch (const Refusal&) {
-    // The cancellation is not confined to slivers, so only splitting can get through it.
+  std::exception_ptr refusal;
+  // The first level is the quicker; the second leaves less to extrapolate.
+  for (const double noise : {kCancellingNoise, 100 * kCancellingNoise}) {
+    try {
+      Cover cover = finish(refine(surveyor, whole, Cancellation::kSetAside, noise).patches);
+      if (cover.unproved_mass < kMostSetAside) return cover;
+    } catch (const Refusal&) {
+      refusal = std::current_exception();
+    }
   }
+  // The cancellation is not confined to slivers, so only splitting can get through it.
   Refinement last = refine(surveyor, whole, Cancellation::kSplitOn);
+  if (last.cancels_at && refusal) std::rethrow_exception(refusal);
   if (last.cancels_at) say.noisy(*last.cancels_at);
   return finish(std::move(last.patches));
 }

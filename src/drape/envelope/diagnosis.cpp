@@ -94,8 +94,8 @@ void Diagnosis::no_mass_but_rounding() const {
 void Diagnosis::tail_diverges(bool is_left) const {
   throw Refusal(fmt::format(
       "the mass is infinite: as {0} goes to {1}inf the density falls no faster than 1/|{0}|, as "
-      "far "
-      "as doubles reach.\nGive the domain a finite end with --domain {0}=LOW:HIGH, or check the "
+      "far as doubles reach.\nGive the domain a finite end with --domain {0}=LOW:HIGH, or check "
+      "the "
       "formula's signs.",
       variable_, is_left ? "-" : "+"));
 }
@@ -103,8 +103,7 @@ void Diagnosis::tail_diverges(bool is_left) const {
 void Diagnosis::beyond_doubles(bool is_left, double share) const {
   throw Refusal(
       fmt::format("about {:.2g}% of the mass lies beyond the largest double, {} = {}1.8e308.\nGive "
-                  "the domain a "
-                  "finite end, or sample the log of {} instead.",
+                  "the domain a finite end, or sample the log of {} instead.",
                   100 * share, variable_, is_left ? "-" : "", variable_));
 }
 
@@ -143,17 +142,15 @@ void Diagnosis::too_narrow(double x) const {
   throw Refusal(fmt::format(
       "near {} the density changes within the rounding step from one double to the next, so its "
       "mass there cannot be resolved.\nShift the variable so that this place lies at 0, and add "
-      "the "
-      "shift to the samples.",
+      "the shift to the samples.",
       place(x)));
 }
 
 void Diagnosis::unbounded(double x) const {
   throw Refusal(fmt::format(
-      "no useful ceiling could be proved near {}: the density may be infinite there, or its terms "
-      "cancel beyond the precision of doubles.\nRewrite the formula so that less cancels, or "
-      "narrow "
-      "the domain.",
+      "no useful ceiling could be proved near {}: the density may be infinite there, have too many "
+      "poles, or have terms that cancel beyond the precision of doubles.\nNarrow the domain, or "
+      "rewrite the formula so that less cancels.",
       place(x)));
 }
 

@@ -38,6 +38,19 @@ bool hides_divergence(const std::array<Probe, 3>& probes) {
   return (maths::log(inner / outer) + 2 * noise / outer) / span >= 1 - 1e-9;
 }
 
+/// The fit for a density that levels off, as at a removable 0/0: its steps from probe to probe
+/// shrink geometrically, so what is left of them bounds the change within the sliver.
+std::optional<Extrapolation> fit_level(const std::array<Probe, 3>& probes, double log_radius) {
+  const double inner =
+      std::abs(probes[0].log_value - probes[1].log_value) + probes[0].noise + probes[1].noise;
+  const double outer =
+      std::abs(probes[1].log_value - probes[2].log_value) - probes[1].noise - probes[2].noise;
+  if (!(outer > 3 * inner && inner < 1e-2)) return {};
+  const double log_mass = probes[0].log_value + log_radius;
+  const double change = inner * inner / (outer - inner) + probes[0].noise;
+  return Extrapolation{Result::kFinite, 0, log_mass, log_mass + maths::log(change)};
+}
+
 /// The fit from three probes, for the mass within exp(log_radius) of the pole.
 Extrapolation fit_pole(const std::array<Probe, 3>& probes, double log_radius) {
   const Power inner(probes[0], probes[1]);
@@ -65,7 +78,8 @@ Extrapolation fit_pole(const std::array<Probe, 3>& probes, double log_radius) {
 
 }  // namespace
 
-Extrapolation extrapolate_pole(Surveyor& surveyor, double pole, double blur, double edge, double limit) {
+Extrapolation extrapolate_pole(Surveyor& surveyor, double pole, double blur, double edge,
+                               double limit) {
   constexpr double kStep = 4;
   const double log_radius = maths::log(std::abs(edge - pole));
   Extrapolation best;
@@ -81,13 +95,16 @@ Extrapolation extrapolate_pole(Surveyor& surveyor, double pole, double blur, dou
     const double log_distance = maths::log(distance);
     const double power =
         sharp > 0 ? std::abs(value.high - probes[2].log_value) / maths::log(kStep) : 1;
-    probes = {probes[1], probes[2],
+    probes = {probes[1],
+              probes[2],
               {log_distance, value.high, value.width() + 2 * power * (blur / distance)}};
     sharp = is_lost(value) || distance < 16 * blur ? 0 : sharp + 1;
     if (sharp < 3) continue;
     const Power inner(probes[0], probes[1]);
     const Power outer(probes[1], probes[2]);
-    const Extrapolation fit = fit_pole(probes, log_radius);
+    Extrapolation fit = fit_pole(probes, log_radius);
+    const auto level = fit_level(probes, log_radius);
+    if (level && level->log_uncertainty < fit.log_uncertainty) fit = *level;
     if (best.result != Result::kFinite || fit.log_uncertainty < best.log_uncertainty) best = fit;
     const bool bends = std::abs(inner.value - outer.value) > inner.noise + outer.noise;
     if (bends || inner.noise < 1e-11) {

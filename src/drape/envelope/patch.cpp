@@ -36,14 +36,16 @@ Cell bounded_cell(double low, double high, const Jet& jet, const Interval& a, co
   return make_cell(low, high, floor, ceiling);
 }
 
-/// True if an enclosure of a log-density has lost six digits more than its size explains.
-bool cancels(const Interval& log_value) {
-  return is_lost(log_value) || log_value.width() > 1e-9 + 1e-12 * std::abs(log_value.high);
+/// A large log is noisy with no cancellation at all, so the limit grows with it.
+bool cancels(const Interval& log_value, double noise) {
+  return is_lost(log_value) || log_value.width() > noise * (1 + std::abs(log_value.high) / 1000);
 }
 
 }  // namespace
 
-bool Patch::cancels_at_ends() const { return cancels(at_low) && cancels(at_high); }
+bool Patch::cancels_at_ends(double noise) const {
+  return cancels(at_low, noise) && cancels(at_high, noise);
+}
 
 bool is_lost(const Interval& log_value) {
   if (log_value.is_undefined() || log_value.high == kInfinity) return true;
@@ -105,14 +107,14 @@ bool Surveyor::is_noise_bound(const Patch& patch) {
   return cell.log_scale <= (are_lost ? highest : lowest) + kRoom;
 }
 
-bool Surveyor::cancels_throughout(const Patch& patch) {
+bool Surveyor::cancels_throughout(const Patch& patch, double noise) {
   const Cell& cell = patch.cell;
-  if (!patch.cancels_at_ends() || steps_between(cell.low, cell.high) > 0x1p53) return false;
-  const Interval inner = inside(patch);
-  // The terms that cancel are about 1/epsilon times the noise that they leave.
-  const double log_terms = std::max(patch.highest_end(), inner.high) +
-                           maths::log(relative_noise(inner) / kEpsilon);
-  return cancels(inner) && cell.log_scale <= log_terms + 3;
+  if (!patch.cancels_at_ends(noise) || steps_between(cell.low, cell.high) > 0x1p53) return false;
+  if (!cancels(inside(patch), noise)) return false;
+  encloser_.at(*whole_, cell.low, edges_[0]);
+  encloser_.at(*whole_, cell.high, edges_[1]);
+  encloser_.between(*whole_, edges_[0], edges_[1]);
+  return !encloser_.has_turn(*whole_, edges_[0], edges_[1]);
 }
 
 }  // namespace drape

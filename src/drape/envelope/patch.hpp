@@ -23,7 +23,7 @@ struct Patch {
   double gap() const { return cell.ceiling.mean() - cell.floor.mean(); }
   bool is_unbounded() const { return cell.log_scale == kInfinity; }
   double highest_end() const { return std::max(at_low.high, at_high.high); }
-  bool cancels_at_ends() const;
+  bool cancels_at_ends(double noise) const;
 };
 
 /// True if an enclosure of a log-density at one point says almost nothing about it.
@@ -46,8 +46,8 @@ class Surveyor {
   /// True if rounding, not the width of `patch`, is what keeps its bounds apart.
   bool is_noise_bound(const Patch& patch);
 
-  /// True if large terms cancel all across `patch`, and its ceiling shows nothing larger than them.
-  bool cancels_throughout(const Patch& patch);
+  /// True if large terms cancel all across `patch`, and no part of the formula peaks there.
+  bool cancels_throughout(const Patch& patch, double noise);
 
   std::uint64_t work() const { return encloser_.work(); }
   std::size_t tape_size() const { return whole_->steps.size(); }

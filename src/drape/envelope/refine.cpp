@@ -12,7 +12,9 @@ constexpr double kGapTarget = 1e-3;
 /// The gap allowed grows once set-up has done the work of this many splits of a short formula.
 constexpr double kEasySplits = 2500;
 constexpr std::size_t kMaxPatches = 150'000;
-constexpr int kMostCancellingSplits = 12'000;
+/// Room to close in on about a thousand poles.
+constexpr std::size_t kMaxUnboundedPatches = 60'000;
+constexpr int kMostCancellingSplits = 8000;
 /// The work of one split of a short formula.
 constexpr double kSplitWork = 150;
 
@@ -29,8 +31,12 @@ bool starts_undefined_stretch(Surveyor& surveyor, double x, double high) {
 
 class Refiner {
  public:
-  Refiner(Surveyor& surveyor, Domain domain, Cancellation policy)
-      : surveyor_(surveyor), policy_(policy), work_before_(surveyor.work()), patches_(first_patches(surveyor, domain)) {
+  Refiner(Surveyor& surveyor, Domain domain, Cancellation policy, double noise)
+      : surveyor_(surveyor),
+        policy_(policy),
+        noise_(noise),
+        work_before_(surveyor.work()),
+        patches_(first_patches(surveyor, domain)) {
     for (std::size_t i = 0; i < patches_.size(); ++i) enqueue(i);
   }
 
@@ -48,6 +54,7 @@ class Refiner {
     }
     std::sort(patches_.begin(), patches_.end(),
               [](const Patch& a, const Patch& b) { return a.cell.low < b.cell.low; });
+    if (policy_ == Cancellation::kSetAside) join_stuck_runs();
     return {std::move(patches_), cancels_at};
   }
 
@@ -64,40 +71,57 @@ class Refiner {
   void enqueue(std::size_t index) {
     Patch& patch = patches_[index];
     found_undefined_ = found_undefined_ || patch.range.is_undefined();
-    if (policy_ == Cancellation::kSetAside && surveyor_.cancels_throughout(patch)) {
+    if (policy_ == Cancellation::kSetAside && surveyor_.cancels_throughout(patch, noise_)) {
       patch.is_stuck = true;
       return;
     }
     if (patch.gap() > 0) queue_.push({patch.log_unit + maths::log(patch.gap()), index});
   }
 
+  /// Noise varies from point to point, so the edge of a cancelling stretch comes out ragged.
+  void join_stuck_runs() {
+    auto previous = patches_.end();
+    for (auto patch = patches_.begin(); patch != patches_.end(); ++patch) {
+      if (patch->is_stuck) {
+        for (; previous < patch; ++previous) previous->is_stuck = true;
+        previous = patch;
+      } else if (!patch->cancels_at_ends(noise_ / 4)) {
+        previous = patches_.end();
+      }
+    }
+  }
+
   double work() const { return static_cast<double>(surveyor_.work() - work_before_); }
 
-  /// True if the ceilings hold far more than the floors.
-  bool is_swamped() const {
+  double log_floors() const {
     LogSum floors;
     for (const Patch& patch : patches_) floors.add(patch.log_unit, patch.cell.floor.mean());
-    return !queue_.empty() && queue_.top().log_gap > floors.log();
+    return floors.log();
   }
+
+  /// True if one patch's gap holds more than all the floors.
+  bool is_swamped() const { return !queue_.empty() && queue_.top().log_gap > log_floors(); }
 
   bool can_go_on() const {
     if (policy_ == Cancellation::kStop && cancelling_splits_ >= kMostCancellingSplits) return false;
     return !queue_.empty() && !found_undefined_ && patches_.size() < kMaxPatches &&
-           work() < granted(surveyor_, 20'000) + 2e7;
+           work() < granted(surveyor_, 20'000) + 1.2e7;
   }
 
   bool is_tight() const {
     if (!can_go_on()) return true;
-    if (queue_.top().log_gap == kInfinity) return false;
+    const bool is_hopeless =
+        cancelling_splits_ > 4 * kMostCancellingSplits && queue_.top().log_gap > log_floors() + 3;
+    if (is_hopeless) return true;
+    if (queue_.top().log_gap == kInfinity) return patches_.size() > kMaxUnboundedPatches;
     LogSum gap;
     LogSum mass;
     for (const Patch& patch : patches_) {
       if (!patch.is_stuck) gap.add(patch.log_unit, patch.gap());
       mass.add(patch.log_unit, (patch.is_stuck ? patch.cell.floor : patch.cell.ceiling).mean());
     }
-    const double effort =
-        std::max(static_cast<double>(patches_.size()) / kEasySplits,
-                 work() / granted(surveyor_, 1000) / 4);
+    const double effort = std::max(static_cast<double>(patches_.size()) / kEasySplits,
+                                   work() / granted(surveyor_, 1000) / 4);
     const double allowed = std::clamp(kGapTarget * effort * std::sqrt(effort), kGapTarget, 0.4);
     return gap.log() - mass.log() <= maths::log(allowed);
   }
@@ -111,7 +135,7 @@ class Refiner {
       patch.is_stuck = true;
       return;
     }
-    if (patch.cancels_at_ends() && patch.range.high > patch.highest_end() + 3) {
+    if (patch.cancels_at_ends(noise_) && patch.range.high > patch.highest_end() + 3) {
       ++cancelling_splits_;
       last_cancelling_ = *middle;
     }
@@ -128,6 +152,7 @@ class Refiner {
 
   Surveyor& surveyor_;
   Cancellation policy_;
+  double noise_;
   std::uint64_t work_before_;
   int cancelling_splits_ = 0;
   double last_cancelling_ = 0;
@@ -145,8 +170,8 @@ std::vector<Patch> first_patches(Surveyor& surveyor, Domain domain) {
   return {surveyor.patch(domain.low, domain.high)};
 }
 
-Refinement refine(Surveyor& surveyor, Domain domain, Cancellation policy) {
-  return Refiner(surveyor, domain, policy).run();
+Refinement refine(Surveyor& surveyor, Domain domain, Cancellation policy, double noise) {
+  return Refiner(surveyor, domain, policy, noise).run();
 }
 
 std::optional<double> find_undefined(Surveyor& surveyor, const std::vector<Patch>& patches) {

@@ -6,6 +6,9 @@
 
 namespace drape {
 
+/// Relative noise beyond this shows terms that cancel, by about six digits.
+inline constexpr double kCancellingNoise = 1e-9;
+
 /// What to do about patches in which large terms cancel. Their ceilings come down so slowly that
 /// one binade beside a 0/0 of high order can take millions of splits.
 enum class Cancellation : std::uint8_t {
@@ -25,8 +28,10 @@ struct Refinement {
 
 /// Splits the patch with the largest gap between floor and ceiling until the gaps add up to a
 /// small share of the mass, or the budget is spent. Returns patches in order of position. It stops
-/// early at a patch on which the log-density is undefined, which is then among them.
-Refinement refine(Surveyor& surveyor, Domain domain, Cancellation policy);
+/// early at a patch on which the log-density is undefined, which is then among them. Terms count as
+/// cancelling where the relative noise passes `noise`.
+Refinement refine(Surveyor& surveyor, Domain domain, Cancellation policy,
+                  double noise = kCancellingNoise);
 
 inline std::vector<Patch> refine(Surveyor& surveyor, Domain domain) {
   return refine(surveyor, domain, Cancellation::kSplitOn).patches;

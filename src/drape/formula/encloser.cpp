@@ -125,6 +125,19 @@ Jet Encloser::between(const Slice& slice, double low, double high) {
   return between(slice, first_, second_);
 }
 
+bool Encloser::has_turn(const Slice& slice, const Edge& low, const Edge& high) const {
+  const auto is_precise = [](const Interval& a) { return a.width() < 1e-9 * a.largest_size(); };
+  for (std::size_t i = 0; i < slice.steps.size(); ++i) {
+    const auto& [op, entangled, in] = slice.steps[i];
+    if (entangled || !(jets_[i].slope.low < 0 && jets_[i].slope.high > 0)) continue;
+    for (int k = 0; k < arity(op); ++k) {
+      const bool is_steady = jets_[in[k]].slope.smallest_size() > 1e-290;
+      if (is_steady && is_precise(low.values[in[k]]) && is_precise(high.values[in[k]])) return true;
+    }
+  }
+  return false;
+}
+
 double Encloser::underflow_effect(const Slice& slice, const Interval& range) {
   // With x held still, a slope seeded at every step carries that step's error to the result.
   constexpr Interval kLost{-0x1p-1000, 0x1p-1000};

@@ -46,6 +46,10 @@ class Encloser {
   /// `slice` for any part of the cell that `between` was last given.
   SlicePointer narrowed(const SlicePointer& slice) const;
 
+  /// True if, in the cell that `between` was last given, some function of a precise quantity that
+  /// moves one way turns or jumps. A peak that neither end shows starts in such a step.
+  bool has_turn(const Slice& slice, const Edge& low, const Edge& high) const;
+
   /// Bounds how far underflow anywhere on the way can move the result for x in `range`.
   /// Infinite if a step may overflow.
   double underflow_effect(const Slice& slice, const Interval& range);

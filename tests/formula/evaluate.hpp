@@ -1,0 +1,21 @@
+#pragma once
+
+#include <vector>
+
+#include "drape/formula/composite.hpp"
+#include "drape/formula/tape.hpp"
+
+namespace drape::test {
+
+/// A tape's value, computed node by node.
+inline double evaluate(const Tape& tape, double x) {
+  std::vector<double> values(tape.size(), x);
+  for (std::size_t i = 0; i < tape.size(); ++i) {
+    const auto& [op, in, value] = tape[i];
+    if (op == Op::kConstant) values[i] = value;
+    if (arity(op) > 0) values[i] = maths::apply(op, values[in[0]], values[in[1]], values[in[2]]);
+  }
+  return values.back();
+}
+
+}  // namespace drape::test

@@ -7,8 +7,9 @@ struct FormulaRecipe {
   template <class Use>
   void with_steps(const PlanView& plan, Use use) const {
     with_proposer(plan, [&]<class Proposer>(const Proposer& proposer) {
-      // Only an opaque function is ever drawn beneath a formula.
-      if constexpr (!std::is_same_v<Proposer, BeneathProposer>) {
+      // The other two serve opaque functions only.
+      if constexpr (!std::is_same_v<Proposer, BeneathProposer> &&
+                    !std::is_same_v<Proposer, LawProposer<1>>) {
         use(make_steps(proposer, Interpreter<>{plan.program, {}}));
       }
     });

@@ -17,21 +17,26 @@ __global__ void __launch_bounds__(kThreads, kLeastBlocks)
   unsigned next = first + kWarpSize;
   std::uint32_t attempts = 0;
   std::uint64_t proposals = 0;
-  Trial trial;
-  bool is_waiting = false;
   // Every lane has closed its last slot once each has been handed one past the end.
   while (next < last + kWarpSize) {
-    if (index < last && !is_waiting) {
-      trial = steps.proposer.propose(job.bits(index, attempts++));
-      is_waiting = trial.shortcut != Shortcut::kReject || attempts == job.finish.max_attempts ||
-                   attempts % kAttemptsPerFaultCheck == 0;
-    }
     // Evaluation is the costly part, so it waits until most lanes have a trial for it.
-    const unsigned proposing = __ballot_sync(kAllLanes, index < last && !is_waiting);
-    if (__popc(proposing) > kMostLanesLeftOut) continue;
+    bool is_proposing = index < last;
+    bool is_waiting = false;
+    Trial trial;
+    do {
+      // Every lane computes, which keeps the key schedule out of the loop.
+      const Trial next_trial = steps.proposer.propose(job.bits(index, attempts));
+      if (is_proposing) {
+        trial = next_trial;
+        ++attempts;
+        is_waiting = trial.shortcut != Shortcut::kReject || attempts == job.finish.max_attempts ||
+                     attempts % kAttemptsPerFaultCheck == 0;
+        is_proposing = !is_waiting;
+      }
+    } while (AnySteps::Proposer::kHasShortcuts &&
+             __popc(__ballot_sync(kAllLanes, is_proposing)) > kMostLanesLeftOut);
     bool is_closed = false;
     if (is_waiting) {
-      is_waiting = false;
       const Outcome outcome = steps.resolve(trial);
       is_closed = outcome.verdict != Verdict::kRejected || attempts == job.finish.max_attempts;
       if (is_closed) {

@@ -33,11 +33,7 @@ Tally run_rounds(const DeviceKernels& kernels, const PlanView& plan, const Job& 
   PoolAllocator allocator{stream};
   const auto policy = thrust::cuda::par_nosync(allocator).on(stream);
   const auto attempt = [&](const Round& round) { kernels.launch_round(plan, round, stream); };
-  Tally tally;
-  for (std::uint64_t done = 0; done < job.count && !tally.is_faulty(); done += capacity) {
-    tally.add(fill_in_rounds(policy, job.part(done, capacity), acceptance, {scratch.as(), capacity},
-                             attempt));
-  }
+  const Tally tally = fill_in_rounds(policy, job, acceptance, {scratch.as(), capacity}, attempt);
   check(cudaStreamSynchronize(stream), "waiting for the stream");
   return tally;
 } catch (const thrust::system_error& error) {

@@ -89,21 +89,28 @@ struct GiveUp {
   }
 };
 
-/// The log of the attempts that each of `open` slots gets in one round.
+/// A round's launches and waits take as long as this many attempts.
+inline constexpr double kRoundOverhead = 6e6;
+
+/// How many slots to take on together, so that their first round fills `capacity`.
+inline std::uint32_t slots_at_once(std::uint32_t capacity, double acceptance) {
+  const double attempts = std::max(2 * kRoundOverhead / (capacity * acceptance), 1.0);
+  return static_cast<std::uint32_t>(std::ceil(capacity / std::min(attempts, 4 / acceptance)));
+}
+
+/// The log of the attempts that each of `open` slots gets in one round. It balances the round's
+/// overhead against the attempts wasted after a slot's first acceptance.
 inline unsigned attempt_shift(std::uint32_t open, std::uint32_t capacity, double acceptance,
                               std::uint32_t attempts_left) {
-  // Attempts after a slot's first acceptance are wasted, but so is a round too short to fill a GPU.
-  constexpr double kFullRound = 1 << 22;
-  const double wanted = std::max(0.125 / acceptance, std::min(kFullRound / open, 32 / acceptance));
+  const double wanted = 1.4 * std::sqrt(2 * kRoundOverhead / (open * acceptance));
   const std::uint32_t most = std::min(capacity / open, attempts_left);
   return std::bit_width(static_cast<std::uint32_t>(std::clamp<double>(wanted, 1, most))) - 1;
 }
 
-/// `attempt(round)` runs `round_kernel` in the order of `policy`. `job.count` is from 1 to
-/// `memory.capacity`.
+/// `job.count` is at most `memory.capacity`.
 template <class Policy, class Attempt>
-Tally fill_in_rounds(const Policy& policy, const Job& job, double acceptance, RoundMemory memory,
-                     Attempt attempt) {
+Tally close_all_slots(const Policy& policy, const Job& job, double acceptance, RoundMemory memory,
+                      Attempt attempt) {
   const thrust::counting_iterator<std::uint32_t> numbers(0);
   Tally tally;
   Round round{
@@ -131,6 +138,18 @@ Tally fill_in_rounds(const Policy& policy, const Job& job, double acceptance, Ro
     std::swap(memory.open, memory.still_open);
     round.open = memory.open;
     round.first_attempt += 1U << round.shift;
+  }
+  return tally;
+}
+
+/// `attempt(round)` runs `round_kernel` in the order of `policy`.
+template <class Policy, class Attempt>
+Tally fill_in_rounds(const Policy& policy, const Job& job, double acceptance,
+                     const RoundMemory& memory, Attempt attempt) {
+  const std::uint32_t slots = slots_at_once(memory.capacity, acceptance);
+  Tally tally;
+  for (std::uint64_t done = 0; done < job.count && !tally.is_faulty(); done += slots) {
+    tally.add(close_all_slots(policy, job.part(done, slots), acceptance, memory, attempt));
   }
   return tally;
 }

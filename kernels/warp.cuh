@@ -24,6 +24,39 @@ __device__ inline unsigned rank_among(unsigned lanes) {
   return static_cast<unsigned>(__popc(lanes & ((1U << lane_number()) - 1)));
 }
 
+/// A warp's own list of slots in shared memory. All 32 lanes call each function together.
+class WarpQueue {
+ public:
+  /// A warp pushes at most one slot per lane before it looks whether it has a full load.
+  static constexpr unsigned kCapacity = 2 * kWarpSize;
+  static constexpr unsigned kNone = ~0U;
+
+  __device__ explicit WarpQueue(unsigned* entries) : entries_(entries) {}
+  __device__ unsigned size() const { return size_; }
+
+  __device__ void push_if(bool pushes, unsigned slot) {
+    const unsigned pushing = __ballot_sync(kAllLanes, pushes);
+    if (pushes) entries_[size_ + rank_among(pushing)] = slot;
+    size_ += static_cast<unsigned>(__popc(pushing));
+  }
+
+  /// A slot for each lane while they last, then kNone. The lane that gets one sees all that was
+  /// written by the lane that pushed it.
+  __device__ unsigned pop() {
+    __syncwarp();
+    const unsigned load = size_ < kWarpSize ? size_ : kWarpSize;
+    size_ -= load;
+    const unsigned slot = lane_number() < load ? entries_[size_ + lane_number()] : kNone;
+    // The entries just read may now be written again.
+    __syncwarp();
+    return slot;
+  }
+
+ private:
+  unsigned* entries_;
+  unsigned size_ = 0;
+};
+
 /// All 32 lanes call this, each with the proposals it has counted.
 __device__ inline void add_proposals(Status* status, std::uint64_t proposals) {
   for (unsigned distance = kWarpSize / 2; distance > 0; distance /= 2) {

@@ -15,8 +15,20 @@ function(drape_add_test name)
 endfunction()
 
 include(bounds.cmake)
+include(kernels/kernels.cmake)
+
+drape_add_test(sampling draw/bits_test.cpp draw/envelope_view_test.cpp cpu/schedule_test.cpp
+               plan/plain_test.cpp plan/opaque_test.cpp plan/floats_test.cpp plan/golden_test.cpp)
+target_link_libraries(sampling_test PRIVATE PkgConfig::HWY)
+
+find_package(Python3 REQUIRED)
+add_test(NAME program COMMAND Python3::Interpreter -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+set_tests_properties(program PROPERTIES ENVIRONMENT DRAPE=$<TARGET_FILE:drape_program>)
 
 if(DRAPE_HAS_CUDA)
+  target_sources(sampling_test PRIVATE draw/curand_test.cpp)
+  target_include_directories(sampling_test SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} ${thrust_directory})
+
   drape_add_test(gpu gpu/formula_test.cpp gpu/functor_test.cu)
   target_link_libraries(gpu_test PRIVATE CUDA::cudart_static)
   set_tests_properties(gpu PROPERTIES SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests")

@@ -20,7 +20,7 @@ struct FunctionRecipe {
         use(make_steps(proposer, ScaledEvaluator<Function>{plan.is_log, function}));
       } else if constexpr (Proposer::kUsesTable) {
         use(make_steps(proposer, Interpreter<Function>{plan.program, function}));
-      } else {
+      } else if constexpr (!Proposer::kHasShortcuts) {
         use(make_steps(proposer, LawEvaluator<Function>{plan, {function}}));
       }
     });

@@ -20,6 +20,7 @@ Law make_law(Law::Kind kind, double location, double scale, double log_standard_
   return {.kind = kind,
           .location = location,
           .scale = scale,
+          .inverse_scale = 1 / scale,
           .log_peak = log_standard_peak - maths::log(scale)};
 }
 

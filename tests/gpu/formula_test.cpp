@@ -16,19 +16,19 @@ TEST_P(EachCudaBackend, EqualsReference) {
 }
 
 TEST_P(EachCudaBackend, EqualsReferenceAtAwkwardSizesAndOffsets) {
-  for (const std::size_t which : {2, 5}) {
+  for (const char* name : {"comb", "box"}) {
     for (const std::uint64_t offset : kAwkwardOffsets) {
       for (const std::size_t count : {0, 1, 33, 513, 2049}) {
         const Draw draw{.seed = 1, .offset = offset, .backend = GetParam()};
-        expect_reference<double>(formula_samplers()[which], count, draw);
-        expect_reference<float>(formula_samplers()[which], count, draw);
+        expect_reference<double>({name, formula_sampler(name)}, count, draw);
+        expect_reference<float>({name, formula_sampler(name)}, count, draw);
       }
     }
   }
 }
 
 TEST_P(EachCudaBackend, WritesOnlyItsSpanOfDeviceMemory) {
-  const Sampler& sampler = formula_samplers()[1].sampler;
+  const Sampler& sampler = formula_sampler("wiggle");
   for (const std::size_t skip : {1, 4}) {
     const DeviceArray<float> out(5000 + 8);
     sampler.fill(DeviceSpan(out.data() + skip, 5000), {.seed = 3, .backend = GetParam()});
@@ -39,8 +39,8 @@ TEST_P(EachCudaBackend, WritesOnlyItsSpanOfDeviceMemory) {
 }
 
 TEST_P(EachCudaBackend, LargeJobEqualsTheCpu) {
-  for (const std::size_t which : {1, 5}) {
-    const Sampler& sampler = formula_samplers()[which].sampler;
+  for (const char* name : {"wiggle", "box"}) {
+    const Sampler& sampler = formula_sampler(name);
     constexpr std::size_t kCount = 40'000'003;
     const DeviceArray<double> out(kCount);
     std::vector<double> expected(kCount);
@@ -58,7 +58,7 @@ TEST_F(OnGpu, LargeJobPassesTwoToThe32) {
   std::size_t total = 0;
   cuda::check(cudaMemGetInfo(&available, &total), "measuring memory");
   if (available < 5 * kCount) GTEST_SKIP() << "needs 22 GB of device memory";
-  const Sampler& sampler = formula_samplers()[0].sampler;
+  const Sampler& sampler = formula_sampler("beta");
   const DeviceArray<float> out(kCount);
   sampler.fill(out.span(), {.seed = 2, .offset = 1});
   for (const std::size_t first : {(1ULL << 31U) - 5000, (1ULL << 32U) - 9000}) {
@@ -76,7 +76,7 @@ TEST_F(OnGpu, FewSamplesAtOneInAMillionGoByRounds) {
 }
 
 TEST_F(OnGpu, CpuBackendFillsDeviceMemory) {
-  const Sampler& sampler = formula_samplers()[0].sampler;
+  const Sampler& sampler = formula_sampler("beta");
   const DeviceArray<double> out(1000);
   EXPECT_EQ(sampler.fill(out.span(), {.backend = Backend::kCpu}).backend, Backend::kCpu);
   EXPECT_EQ(out.read(), sampler.sample(1000));
@@ -108,7 +108,7 @@ TEST_F(OnGpu, EnqueueCanBeCapturedOnFirstUse) {
 
 TEST_F(OnGpu, RefusesWhatCannotRunThere) {
   std::vector<double> host(10);
-  EXPECT_THAT([&] { formula_samplers()[0].sampler.fill(DeviceSpan(host.data(), 10)); },
+  EXPECT_THAT([&] { formula_sampler("beta").fill(DeviceSpan(host.data(), 10)); },
               refuses("not wholly device memory"));
   const Sampler opaque([](double x) { return x; }, {0, 1}, Proposal::uniform(), 1);
   EXPECT_THAT([&] { opaque.sample(10, {.backend = Backend::kCuda}); }, refuses("no device code"));

@@ -26,4 +26,21 @@ const std::vector<NamedSampler>& formula_samplers() {
   return kSamplers;
 }
 
+const Sampler& formula_sampler(std::string_view name) {
+  for (const NamedSampler& one : formula_samplers()) {
+    if (one.name == name) return one.sampler;
+  }
+  throw std::out_of_range("no such sampler");
+}
+
+const std::vector<NamedSampler>& opaque_samplers() {
+  const auto arch = [](double x) { return 1 - x * x; };
+  static const std::vector<NamedSampler> kSamplers = {
+      {"opaque law", Sampler(arch, {-1, 1}, Proposal::uniform(-2, 2), 4)},
+      {"log-concave", Sampler(arch, {-1, 1}, LogConcave{})},
+      {"beneath", Sampler(arch, Sampler("exp(-x^2)", {-1, 1}))},
+      {"custom", Sampler(arch, {0.25, 1}, RampProposal{}, 2)}};
+  return kSamplers;
+}
+
 }  // namespace drape::test

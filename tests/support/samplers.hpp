@@ -20,6 +20,11 @@ struct NamedSampler {
 /// always, sometimes and never hits, and every built-in law.
 const std::vector<NamedSampler>& formula_samplers();
 
+const Sampler& formula_sampler(std::string_view name);
+
+/// One sampler of an opaque function for each way of proposing.
+const std::vector<NamedSampler>& opaque_samplers();
+
 /// Offsets on both sides of the places where narrower integers and doubles give out.
 inline const std::vector<std::uint64_t> kAwkwardOffsets = {0,
                                                            3,

@@ -42,7 +42,7 @@ Plan::DeviceCopy copy_to_device(const Plan& plan) {
   copy.view.envelope.knots = at(knots);
   copy.view.envelope.aliases = static_cast<const std::uint64_t*>(at(aliases));
   copy.view.envelope.boxes = static_cast<const Box*>(at(boxes));
-  copy.view.screen = static_cast<const double*>(at(screen));
+  if (!plan.screen.empty()) copy.view.screen = static_cast<const double*>(at(screen));
   copy.view.program.instructions = static_cast<const Instruction*>(at(program));
   return copy;
 }

@@ -65,7 +65,8 @@ struct Steps {
 
 /// Why a slot has no sample.
 struct Fault {
-  enum class Kind : std::uint32_t { kNone, kOutOfBounds, kOutOfRange, kOutOfAttempts };
+  // As wide as the other fields, so that no padding is copied between host and device.
+  enum class Kind : std::uint64_t { kNone, kOutOfBounds, kOutOfRange, kOutOfAttempts };
   Kind kind = Kind::kNone;
   std::uint64_t slot = 0;
   Value value;

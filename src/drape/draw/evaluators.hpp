@@ -11,6 +11,18 @@ struct Ratio {
   T ratio;
 };
 
+/// f / (bound * g) at x, from the density there or its log.
+template <class T>
+DRAPE_HOST_DEVICE T over_envelope(const PlanView& plan, const T& density, const T& x) {
+  const Law& law = plan.law;
+  if (plan.is_log) return exp(density - (log_shape(law, x) + (plan.log_bound + law.log_peak)));
+  const T over_peak = density * plan.inverse_peak;
+  if (law.kind == Law::Kind::kUniform) return over_peak;
+  if (law.kind != Law::Kind::kCauchy) return over_peak * exp(-log_shape(law, x));
+  const T z = standardised(law, x);
+  return over_peak * (1.0 + z * z);
+}
+
 /// Draws x from the plan's law and gives f / (bound * g), which is 0 outside the domain. There,
 /// `density` gets NaN. `may_leave` is false if the law stays inside.
 template <class T, class Function>
@@ -19,8 +31,7 @@ DRAPE_HOST_DEVICE Ratio<T> law_ratio(const PlanView& plan, bool may_leave, const
   const T x = draw(plan.law, u, v);
   const T inside =
       may_leave ? less_equal(T(plan.domain.low), x) * less_equal(x, T(plan.domain.high)) : T(1.0);
-  const T log_scale = log_shape(plan.law, x) + (plan.log_bound + plan.law.log_peak);
-  const T ratio = scaled(density(where(inside, x, T(kNaN))), plan.is_log, log_scale);
+  const T ratio = over_envelope(plan, density(where(inside, x, T(kNaN))), x);
   return {x, where(inside, ratio, T(0.0))};
 }
 

@@ -47,14 +47,21 @@ struct Interpreter {
     registers[1] = second;
     for (std::uint32_t i = 0; i < program.size; ++i) {
       const Instruction step = program.instructions[i];
-      const double a = step.a == kImmediate ? step.constant : registers[step.a];
-      const double b = step.b == kImmediate ? step.constant : registers[step.b];
-      const double c = step.c == kImmediate ? step.constant : registers[step.c];
-      double result = a;
-      if (step.op < Op::kOpaque) {
-        result = maths::primitive(step.op, a, b, c);
-      } else if (step.op == Op::kOpaque && maths::abs(a) >= 0) {
-        result = static_cast<double>(function(a));
+      const auto operand = [&](std::uint8_t number) {
+        return number == kImmediate ? step.constant : registers[number];
+      };
+      double result = operand(step.a);
+      const double b = operand(step.b);
+      // The commonest ops come first, as a GPU walks a switch one comparison at a time.
+      if (step.op <= Op::kMul) {
+        const double sum = result + (step.op == Op::kSub ? -b : b);
+        result = step.op == Op::kMul ? result * b : sum;
+      } else if (step.op == Op::kWhere) {
+        result = maths::where(result, b, operand(step.c));
+      } else if (step.op < Op::kOpaque) {
+        result = maths::primitive(step.op, result, b, 0);
+      } else if (step.op == Op::kOpaque && maths::abs(result) >= 0) {
+        result = static_cast<double>(function(result));
       }
       registers[step.target] = result;
     }

@@ -12,6 +12,7 @@ struct Law {
   Kind kind = Kind::kUniform;
   double location = 0;
   double scale = 1;
+  double inverse_scale = 1;
   /// Student's degrees of freedom.
   double df = 1;
   /// The log of the density at `location`.
@@ -55,10 +56,15 @@ DRAPE_HOST_DEVICE T draw(const Law& law, const T& u, const T& v) {
   return law.location + law.scale * standard_draw(law, u, v);
 }
 
+template <class T>
+DRAPE_HOST_DEVICE T standardised(const Law& law, const T& x) {
+  return (x - law.location) * law.inverse_scale;
+}
+
 /// The log of the density at x less `law.log_peak`, for x in the support.
 template <class T>
 DRAPE_HOST_DEVICE T log_shape(const Law& law, const T& x) {
-  const T z = (x - law.location) / law.scale;
+  const T z = standardised(law, x);
   switch (law.kind) {
     case Law::Kind::kNormal: return -0.5 * (z * z);
     case Law::Kind::kLaplace: return -abs(z);

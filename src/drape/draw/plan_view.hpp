@@ -21,6 +21,8 @@ struct PlanView {
   const double* screen = nullptr;
   Domain domain;
   double log_bound = 0;
+  /// 1 / (bound * the highest density of the law).
+  double inverse_peak = 1;
   /// The largest ratio that rounding explains in plain rejection.
   double most = 1;
 
@@ -35,8 +37,9 @@ template <class Use>
 auto with_proposer(const PlanView& plan, Use use) {
   if (plan.source == Source::kBeneath) return use(BeneathProposer{{plan.envelope}, plan.most});
   if (plan.source == Source::kLaw) {
+    if (plan.screen != nullptr) return use(LawProposer<1, true>{plan.most, plan.screen});
     return plan.law.needs_two_uniforms() ? use(LawProposer<2>{plan.most})
-                                         : use(LawProposer<1>{plan.most, plan.screen});
+                                         : use(LawProposer<1>{plan.most});
   }
   return plan.floats ? use(EnvelopeProposer<float>{plan.envelope})
                      : use(EnvelopeProposer<double>{plan.envelope});

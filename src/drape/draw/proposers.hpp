@@ -11,22 +11,22 @@ inline constexpr unsigned kScreenBits = 10;
 inline constexpr unsigned kScreenSize = 1U << kScreenBits;
 
 /// Hands the evaluator the uniform numbers from which it draws a built-in law.
-template <unsigned Uniforms>
+template <unsigned Uniforms, bool IsScreened = false>
 struct LawProposer {
   static constexpr bool kUsesTable = false;
   static constexpr bool kHasFastPath = false;
-  static constexpr bool kHasShortcuts = Uniforms == 1;
+  static constexpr bool kHasShortcuts = IsScreened;
   static constexpr unsigned kBlocks = Uniforms;
 
   double most = 1;
-  /// With one uniform number, a ceiling on the ratio for each of its kScreenSize ranges.
+  /// A ceiling on the ratio for each of kScreenSize ranges of the one uniform number.
   const double* screen = nullptr;
 
   template <class AnyBits>
   DRAPE_HOST_DEVICE Trial propose(const AnyBits& bits) const {
     const Block block = bits.block(1);
     const double height = uniform_from(block.low);
-    const bool is_above = Uniforms == 1 && height > screen[block.high >> (64 - kScreenBits)];
+    const bool is_above = IsScreened && height > screen[block.high >> (64 - kScreenBits)];
     return {.a = uniform_from(block.high),
             .b = Uniforms > 1 ? uniform_from(bits.block(2).low) : 0,
             .height = height,

@@ -14,8 +14,11 @@ namespace {
 
 /// A bound that is exceeded by less than this share counts as exactly tight.
 constexpr double kTight = 1e-9;
-/// The share by which a search may leave a given bound in doubt. Sampling checks the rest.
-constexpr double kMostDoubt = 1e-3;
+/// The share by which a search may leave a given bound in doubt, as it does where a formula such
+/// as sin(x)/x stays at its maximum over hundreds of binades. Sampling checks the rest.
+constexpr double kMostDoubt = 0.1;
+/// Ratios this close are the same for any practical purpose.
+constexpr double kClose = 1e-3;
 constexpr std::string_view kWayOut = "or leave --proposal out for an automatic envelope.";
 
 Tape log_proposal(const Proposal& proposal, Domain domain) {
@@ -84,7 +87,7 @@ void require_heavy_tails(const Model& model, const Tape& log_ratio, double log_b
       if (to != from) ladder.push_back({std::min(from, to), std::max(from, to)});
       from = to;
     }
-    const double level = log_bound + kMostDoubt;
+    const double level = log_bound + kClose;
     const Peak peak =
         find_peak(log_ratio, ladder, {.level = level, .tolerance = kInfinity, .max_splits = 300});
     const auto x = peak.lower > level ? peak.x : mass_in(model, part, log_bound - 32);
@@ -121,7 +124,7 @@ ProvedBound prove_bound(const Model& model, const Proposal& proposal) {
   const Peak peak = range.low < range.high
                         ? find_peak(log_ratio, std::span(&range, 1), {.level = level})
                         : Peak{};
-  const double needed = peak.with_rounding < peak.upper + kMostDoubt
+  const double needed = peak.with_rounding < peak.upper + kClose
                             ? std::max(peak.upper, peak.with_rounding)
                             : peak.upper;
   if (proposal.law)

@@ -167,6 +167,7 @@ std::shared_ptr<const Model> build_plain(const Density& density, Domain domain,
     require_support(*proposal.law, domain);
   }
   model->view.log_bound = *model->facts.log_bound;
+  model->view.inverse_peak = maths::exp(-model->view.log_bound - model->view.law.log_peak);
   model->program = proposal.law ? law_program(*model, tape) : scaled_program(*model);
   // A custom proposal may not draw what its density says, or may not be normalised.
   return is_provable && proposal.law ? model : finish_by_trying(std::move(model));

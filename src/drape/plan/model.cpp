@@ -93,7 +93,7 @@ std::unique_ptr<Plan> Model::make_plan(bool floats) const {
     plan->view.envelope = plan->envelope.view();
   }
   plan->screen = make_screen(*this);
-  plan->view.screen = plan->screen.data();
+  if (!plan->screen.empty()) plan->view.screen = plan->screen.data();
   // A sound slot runs out of attempts with odds of about exp(-4096).
   const double attempts = std::min(4096 / facts.acceptance, 4294967295.0);
   plan->finish = {.floats = floats,

@@ -15,10 +15,10 @@ Expr settled(const Expr& ratio) { return apply(Op::kZeroIfUndefined, ratio); }
 /// True if doubles give the ratio well without the detour through logs, which costs more.
 bool suffices_as_typed(const Model& model, const Tape& as_typed, Domain reach) {
   const PlanView& view = model.view;
+  if (!std::isnormal(view.inverse_peak)) return false;
   Recorder recorder;
   const Expr x = Expr::variable(recorder, 0);
-  const Expr log_scale = maths::log_shape(view.law, x) + (view.log_bound + view.law.log_peak);
-  const Expr ratio = maths::scaled(at(as_typed, x), false, log_scale);
+  const Expr ratio = maths::over_envelope(view, at(as_typed, x), x);
   const SlicePointer slice = slice_of(recorder.tape(ratio.id_in(recorder)));
   Encloser encloser;
   const Domain range{std::max(reach.low, view.domain.low), std::min(reach.high, view.domain.high)};

@@ -29,14 +29,14 @@ double log_ceiling_over(const std::vector<Cell>& cells, Domain range) {
 std::vector<double> make_screen(const Model& model) {
   const PlanView& view = model.view;
   const Law& law = view.law;
-  if (view.source != Source::kLaw || law.needs_two_uniforms()) return {};
+  if (view.source != Source::kLaw || model.is_opaque() || law.needs_two_uniforms()) return {};
   const auto x_at = [&](unsigned edge) {
     const double u =
         std::clamp(static_cast<double>(edge) / kScreenSize, uniform_from(0), 1 - uniform_from(0));
     return maths::draw(law, u, 0.0);
   };
   std::vector<double> screen(kScreenSize, 1);
-  if (model.is_opaque()) return screen;
+
   for (unsigned i = 0; i < kScreenSize; ++i) {
     // These laws are monotone in their uniform number. The slack covers a GPU's own rounding.
     const auto [low, high] = std::minmax({x_at(i), x_at(i + 1)});

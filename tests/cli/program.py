@@ -1,0 +1,33 @@
+"""Runs the program that the variable DRAPE names, in a folder of its own."""
+
+import os
+import pathlib
+import subprocess
+import tempfile
+import unittest
+
+DRAPE = os.environ["DRAPE"]
+NORMAL = "exp(-x^2/2)"
+
+
+class ProgramTest(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = pathlib.Path(folder.name)
+
+    def drape(self, *words, status=0, launcher=(), **options):
+        options.setdefault("stdout", subprocess.PIPE)
+        command = [*launcher, DRAPE, *map(str, words)]
+        done = subprocess.run(
+            command, cwd=self.folder, stderr=subprocess.PIPE, timeout=120, check=False, **options
+        )
+        done.stderr = done.stderr.decode()
+        self.assertEqual(done.returncode, status, done.stderr)
+        return done
+
+    def sample(self, *words, **options):
+        return self.drape("sample", *words, **options)
+
+    def files(self):
+        return sorted(path.name for path in self.folder.iterdir())

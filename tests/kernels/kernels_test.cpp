@@ -1,0 +1,85 @@
+// The kernels' own source, run on the host.
+#include "support/schedulers.hpp"
+
+#ifdef DRAPE_TEST_THRUST
+#include <thrust/execution_policy.h>
+
+#include "kernels/rounds_pipeline.hpp"
+#endif
+
+// After Thrust, which has its own ideas of these macros.
+#include "kernels/stand_in.hpp"
+// The kernels need the stand-in first.
+#include "kernels/fused_plain.cuh"
+#include "kernels/fused_table.cuh"
+#include "kernels/round.cuh"
+
+namespace drape::test {
+namespace {
+
+auto fused(unsigned blocks) {
+  return [blocks](const Plan& plan, const Job& job) {
+    return with_steps(plan, [&]<class AnySteps>(const AnySteps& steps) {
+      Status status;
+      if constexpr (AnySteps::Proposer::kHasFastPath) {
+        run_grid(blocks, cuda::kThreads, [&] { cuda::fused_table_kernel(steps, job, &status); });
+      } else {
+        run_grid(blocks, 2 * cuda::kWarpSize,
+                 [&] { cuda::fused_plain_kernel(steps, job, &status); });
+      }
+      return Tally{status.proposals, status.fault};
+    });
+  };
+}
+
+TEST(Fused, EqualsReferenceForEveryPlan) { expect_every_plan(601, fused(1)); }
+
+TEST(Fused, TableKernelTakesSeveralTurnsInSeveralBlocks) {
+  expect_reference<double>(formula_sampler("wiggle"), {.count = 20'011}, fused(2));
+  expect_reference<float>(formula_sampler("wiggle"), {.count = 20'011, .offset = 4}, fused(2));
+}
+
+TEST(Fused, QueuesStayFullWhenEverySlotMisses) {
+  expect_reference<float>(formula_sampler("far"), {.count = 5000}, fused(1));
+  expect_reference<double>(formula_sampler("comb"), {.count = 5000}, fused(1));
+}
+
+TEST(Fused, HandlesRaggedEnds) {
+  expect_ragged_ends(formula_sampler("comb"), {512, 1, 255, 257, 511, 1025, 1030}, fused(1));
+  expect_ragged_ends(formula_sampler("box"), {1, 31, 33, 127, 129, 200, 3}, fused(2));
+}
+
+TEST(Fused, ReportsTheLowestFault) { expect_lowest_faults(fused(2)); }
+
+#ifdef DRAPE_TEST_THRUST
+
+auto rounds(std::uint32_t capacity) {
+  return [capacity](const Plan& plan, const Job& job) {
+    return with_steps(plan, [&](const auto& steps) {
+      std::vector<std::byte> memory(capacity * cuda::RoundMemory::kBytesPerItem);
+      return cuda::fill_in_rounds(thrust::host, job, plan.model->facts.acceptance,
+                                  {memory.data(), capacity}, [&](const Round& round) {
+                                    run_grid(2, cuda::kWarpSize,
+                                             [&] { cuda::round_kernel(steps, round); });
+                                  });
+    });
+  };
+}
+
+TEST(Rounds, EqualsReferenceForEveryPlan) { expect_every_plan(201, rounds(1024)); }
+
+TEST(Rounds, HandlesRaggedEndsAndJobsLargerThanItsMemory) {
+  expect_ragged_ends(formula_sampler("comb"), {1, 63, 65, 2, 33, 300, 100}, rounds(256));
+  expect_ragged_ends(formula_sampler("box"), {1, 31, 100}, rounds(256));
+}
+
+TEST(Rounds, ReportsTheLowestFault) { expect_lowest_faults(rounds(8192)); }
+
+#else
+
+TEST(Rounds, EqualsReferenceForEveryPlan) { GTEST_SKIP() << "Thrust comes with the CUDA toolkit"; }
+
+#endif
+
+}  // namespace
+}  // namespace drape::test

@@ -140,5 +140,11 @@ TEST(HardDensities, SumOfTwoThousandPeaksWorks) {
   EXPECT_GT(fit_p_value(sampler.sample(5000, {.seed = 2}), cdf), kFalseAlarm);
 }
 
+TEST(HardDensities, LongSumOfSignedTermsWorks) {
+  std::string text = "0";
+  for (int i = 0; i < 500; ++i) text += fmt::format("+dnorm(x,{0},1)-dnorm(x,{0},0.5)/4", 5 * i);
+  expect_mass(Sampler(text), 375);
+}
+
 }  // namespace
 }  // namespace drape::test

@@ -22,6 +22,27 @@ Expr pairwise_sum(std::vector<Expr> terms) {
   return terms[0];
 }
 
+struct Term {
+  Expr value;
+  Interval range;
+};
+
+/// In a sum of one sign, a cell can ignore the terms that are small there; across a difference it
+/// cannot. So a very long sum gathers its terms by sign first.
+Expr long_sum(const std::vector<Term>& terms) {
+  constexpr std::size_t kVeryLongSum = 64;
+  std::array<std::vector<Expr>, 3> groups;
+  for (const auto& [value, range] : terms) {
+    const int sign_group = range.low >= 0 ? 1 : (range.high <= 0 ? 2 : 0);
+    groups[terms.size() > kVeryLongSum ? sign_group : 0].push_back(value);
+  }
+  Expr total = 0;
+  for (std::vector<Expr>& group : groups) {
+    if (!group.empty()) total += pairwise_sum(std::move(group));
+  }
+  return total;
+}
+
 /// Marks each sum whose only use is as the running total of another.
 std::vector<bool> running_totals(const Tape& tape) {
   std::vector<int> uses(tape.size());
@@ -65,13 +86,14 @@ Tape tidy(const Tape& tape, const Interval& range) {
   Recorder recorder;
   std::vector<Expr> made;
   const auto terms_of = [&](NodeId id) {
-    std::vector<Expr> terms;
+    std::vector<Term> terms;
     do {
-      const Expr& term = made[tape[id].operands[1]];
-      terms.push_back(tape[id].op == Op::kAdd ? term : -term);
+      const NodeId term = tape[id].operands[1];
+      terms.push_back(tape[id].op == Op::kAdd ? Term{made[term], ranges[term]}
+                                              : Term{-made[term], -ranges[term]});
       id = tape[id].operands[0];
     } while (is_running[id]);
-    terms.push_back(made[id]);
+    terms.push_back({made[id], ranges[id]});
     std::reverse(terms.begin(), terms.end());
     return terms;
   };
@@ -85,7 +107,7 @@ Tape tidy(const Tape& tape, const Interval& range) {
     if (op == Op::kDiv) return quotient(made[in[0]], made[in[1]]);
     if (op == Op::kSub && in[0] == in[1] && !ranges[id].partial) return Expr::constant(recorder, 0);
     if (is_sum(op) && !is_running[id]) {
-      if (auto terms = terms_of(id); terms.size() > kLongSum) return pairwise_sum(std::move(terms));
+      if (const auto terms = terms_of(id); terms.size() > kLongSum) return long_sum(terms);
     }
     return apply(op, made[in[0]], arity(op) > 1 ? made[in[1]] : Expr(),
                  arity(op) > 2 ? made[in[2]] : Expr());

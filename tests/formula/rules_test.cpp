@@ -107,7 +107,10 @@ TEST_P(EveryOp, ValueRuleEnclosesExactAndComputedValues) {
   const Precision precision(128);
   Dice dice(1);
   for (int trial = 0; trial < 2000 * effort(); ++trial) {
-    const auto [a, b, c] = operands_for(op, dice);
+    const auto operands = operands_for(op, dice);
+    const Interval& a = operands[0];
+    const Interval& b = operands[1];
+    const Interval& c = operands[2];
     const Interval result = value_rule(op, a, b, c);
     const std::array at{point_in(a, dice), point_in(b, dice), point_in(c, dice)};
     const Big value = exact(op, at[0], at[1], at[2]);

@@ -141,8 +141,8 @@ class Adapter {
     try_at(is_finite ? domain_.low + (domain_.high - domain_.low) / 2 : origin);
     const double unit = std::max(1.0, std::abs(origin) * 1e-3);
     for (int level = 0; knots_.empty() && level < 12; ++level) {
-      const double step = std::ldexp(1.0, -level);
-      for (double t = step / 2; t < 1; t += step) {
+      for (int i = 0; i < 1 << level; ++i) {
+        const double t = std::ldexp(i + 0.5, -level);
         if (is_finite && level > 0) try_at(domain_.low + (domain_.high - domain_.low) * t);
         const double distance = unit * maths::pow(t / (1 - t), 5);
         try_at(origin + distance);
@@ -267,7 +267,10 @@ class Adapter {
     for (const Span& span : spans_) {
       for (const Cell& cell : span.cells) {
         const double share = kProbes * maths::exp(cell.log_unit() - log_mass) * cell.ceiling.mean();
-        for (; due < share; due += 1) points.push_back(cell.low + due / share * cell.width());
+        while (due < share) {
+          points.push_back(cell.low + due / share * cell.width());
+          due += 1;
+        }
         due -= share;
       }
     }

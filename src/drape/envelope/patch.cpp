@@ -97,7 +97,8 @@ bool Surveyor::is_noise_bound(const Patch& patch) {
   double highest = -kInfinity;
   for (const Interval& point : points) {
     if (3 * relative_noise(point) < gap) return false;
-    const double top = point.is_undefined() ? kInfinity : point.high;
+    double top = kInfinity;
+    if (!point.is_undefined()) top = point.high;
     lowest = std::min(lowest, top);
     highest = std::max(highest, top);
   }

@@ -18,7 +18,8 @@ double peak(double a, double b, const Interval& slope) {
   const double t = std::clamp((b - a - slope.low) / (slope.high - slope.low), 0.0, 1.0);
   const double rounding = 4 * kEpsilon * (std::abs(a) + std::abs(b) + slope.high - slope.low);
   const double bound = std::max(a + slope.high * t, b - slope.low * (1 - t)) + rounding;
-  return std::isnan(t) || std::isnan(bound) ? kInfinity : bound;
+  if (std::isnan(t) || std::isnan(bound)) return kInfinity;
+  return bound;
 }
 
 /// The mean-value form: the range that the ends and the slope allow.

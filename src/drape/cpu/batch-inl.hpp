@@ -16,6 +16,33 @@ namespace drape::cpu::HWY_NAMESPACE {
 /// A lane's task is a slot's index in the job, with the attempt number in the high word.
 inline constexpr std::uint64_t kNextAttempt = std::uint64_t{1} << 32U;
 
+/// Lane numbers in rising order. Highway's own compression is slow on several CPUs.
+class LaneList {
+ public:
+  /// Adds the chosen lanes of the vector that starts at lane `first`.
+  HWY_INLINE void add(hn::Mask<Longs> chosen, std::size_t first, std::size_t& size) {
+    std::array<std::uint8_t, 8> bits;
+    hn::StoreMaskBits(Longs(), chosen, bits.data());
+    const std::uint64_t numbers = kNumbersOfBits[bits[0]] + first * 0x0101'0101'0101'0101;
+    std::memcpy(&lanes_[size], &numbers, sizeof(numbers));
+    size += hn::CountTrue(Longs(), chosen);
+  }
+  std::size_t operator[](std::size_t i) const { return lanes_[i]; }
+
+ private:
+  static_assert(kBatch <= 256 && kLanes <= 8 && std::endian::native == std::endian::little);
+  /// For each byte, the numbers of its set bits, one to a byte.
+  static constexpr auto kNumbersOfBits = [] {
+    std::array<std::uint64_t, 256> table{};
+    for (unsigned bits = 1; bits < table.size(); ++bits) {
+      table[bits] = table[bits & (bits - 1)] << 8U | static_cast<unsigned>(std::countr_zero(bits));
+    }
+    return table;
+  }();
+
+  std::array<std::uint8_t, kBatch + 8> lanes_;
+};
+
 class Batch {
  public:
   Column<std::uint64_t> tasks;
@@ -134,8 +161,7 @@ class Batch {
     for (std::size_t i = 0; i < count; i += kLanes) {
       const auto shortcut = hn::Load(longs, &verdicts[i]);
       hn::Store(hn::And(shortcut, hn::Set(longs, 1)), longs, &verdicts[i]);
-      doubtful += hn::CompressStore(hn::Iota(longs, i), hn::Eq(shortcut, hn::Zero(longs)), longs,
-                                    &lanes_[doubtful]);
+      lanes_.add(hn::Eq(shortcut, hn::Zero(longs)), i, doubtful);
     }
     if (doubtful == 0) return;
     for (std::size_t i = 0; i < doubtful; ++i) {
@@ -156,8 +182,9 @@ class Batch {
   Column<double> points_;
   Column<double> ratios_;
   Column<double> seconds_;
-  Column<std::uint64_t> lanes_;
+
   ColumnMachine machine_;
+  LaneList lanes_;
 };
 
 }  // namespace drape::cpu::HWY_NAMESPACE

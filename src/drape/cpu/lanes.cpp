@@ -42,7 +42,7 @@ class Scheduler {
     // Each slot makes one proposal; `close` counts any more.
     tally_.proposals = job_.count;
     for (;;) {
-      if (!tally_.is_faulty()) open_ += slots.take(&tasks_[open_], kBatch - open_);
+      if (!tally_.is_faulty()) open_ += slots.take(tasks_.data() + open_, kBatch - open_);
       if (open_ == 0) return tally_;
       if (!batch_) batch_ = std::make_unique_for_overwrite<Batch>();
       // The last few slots take several attempts at once, but never many more than they have had.
@@ -77,11 +77,11 @@ class Scheduler {
           hn::AndNot(hn::Eq(hn::ShiftRight<32>(task), last_attempt),
                      hn::Eq(hn::Load(longs, &batch_->verdicts[i]), hn::Zero(longs)));
       const auto is_lane = hn::FirstN(longs, count - i);
-      open += hn::CompressStore(task + hn::Set(longs, kNextAttempt), hn::And(goes_on, is_lane),
-                                longs, &tasks_[open]);
-      closed += hn::CompressStore(hn::Iota(longs, i), hn::AndNot(goes_on, is_lane), longs,
-                                  &closed_[closed]);
+      going_on_.add(hn::And(goes_on, is_lane), i, open);
+      closed_.add(hn::AndNot(goes_on, is_lane), i, closed);
     }
+    const auto& tasks = batch_->tasks;
+    for (std::size_t i = 0; i < open; ++i) tasks_[i] = tasks[going_on_[i]] + kNextAttempt;
     open_ = open;
     for (std::size_t i = 0; i < closed; ++i)
       close(batch_->tasks[closed_[i]], batch_->outcome(closed_[i]));
@@ -118,9 +118,10 @@ class Scheduler {
   const Proposer proposer_;
   const Job job_;
   Tally tally_;
-  /// The open slots, in order. A compressing store may write a whole vector past the end.
-  std::array<std::uint64_t, kBatch + kLanes> tasks_;
-  std::array<std::uint64_t, kBatch + kLanes> closed_;
+  /// The open slots, in order.
+  std::array<std::uint64_t, kBatch> tasks_;
+  LaneList going_on_;
+  LaneList closed_;
   std::size_t open_ = 0;
   std::unique_ptr<Batch> batch_;
 };

@@ -1,0 +1,37 @@
+"""Runs clang-tidy on every C++ file of a build, and so on the headers and kernels they include.
+
+It cannot parse the CUDA toolkit, so it sees the kernels through the tests that run them on the host.
+"""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+
+def flags_of(command: str) -> list[str]:
+    words = shlex.split(command)
+    return [word for word in words[1 : words.index("-o")] if not word.startswith("-W")]
+
+
+def check(file: str, flags: list[str]) -> str:
+    done = subprocess.run(
+        ["clang-tidy-14", "--quiet", file, "--", *flags], capture_output=True, text=True
+    )
+    return done.stdout + done.stderr if done.returncode else ""
+
+
+def main() -> int:
+    entries = json.loads((Path(sys.argv[1]) / "compile_commands.json").read_text())
+    files = {e["file"]: flags_of(e["command"]) for e in entries if e["file"].endswith(".cpp")}
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        complaints = "".join(pool.map(check, files, files.values()))
+    print(complaints or f"clang-tidy: {len(files)} files are clean")
+    return 1 if complaints else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

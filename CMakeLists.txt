@@ -1,18 +1,25 @@
 cmake_minimum_required(VERSION 3.25)
-project(drape VERSION 0.1.0 LANGUAGES CXX)
+project(drape VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Exact rejection sampling of any density, on a GPU or a CPU")
 
 set(DRAPE_CUDA AUTO CACHE STRING "Build the CUDA backends: ON, OFF, or AUTO if nvcc is found")
-option(DRAPE_BUILD_TESTS "Build the tests" OFF)
+option(DRAPE_BUILD_PROGRAM "Build the command-line program" ${PROJECT_IS_TOP_LEVEL})
+option(DRAPE_BUILD_TESTS "Build the tests, and so the program" OFF)
 option(DRAPE_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(DRAPE_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(DRAPE_WARNINGS_AS_ERRORS "Fail on compiler warnings and register spills" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
+# Before 1.0, any minor version may change the binary interface.
+set(DRAPE_ABI_VERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
+include(GNUInstallDirs)
 include(cmake/cuda.cmake)
 include(cmake/options.cmake)
+include(cmake/headers.cmake)
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
@@ -21,7 +28,12 @@ pkg_check_modules(HWY REQUIRED IMPORTED_TARGET libhwy>=1.0)
 pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef)
 
 add_subdirectory(src/drape)
-add_subdirectory(src/cli)
+if(DRAPE_BUILD_PROGRAM OR DRAPE_BUILD_TESTS)
+  add_subdirectory(src/cli)
+endif()
+if(DRAPE_INSTALL)
+  include(cmake/install.cmake)
+endif()
 if(DRAPE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,9 +1,36 @@
-# The compiler options of drape's own targets.
+# The compiler options and include paths of drape's own targets. None of them reaches a consumer.
 add_library(drape_options INTERFACE)
+target_include_directories(drape_options INTERFACE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
+
+# The proofs need IEEE arithmetic, whatever a parent project asks for. No later option undoes
+# --use_fast_math, or the start-up code that -Ofast links in, so such options are taken out.
+function(drape_make_strict variable)
+  string(REPLACE "-Ofast" "-O3" strict "${${variable}}")
+  string(REGEX REPLACE "-f(fast-math|unsafe-math-optimizations)" "-fno-\\1" strict "${strict}")
+  string(REGEX REPLACE "--?use_fast_math" "" strict "${strict}")
+  set(${variable} "${strict}" PARENT_SCOPE)
+endfunction()
+
+foreach(tool CXX CUDA EXE_LINKER SHARED_LINKER)
+  drape_make_strict(CMAKE_${tool}_FLAGS)
+  foreach(configuration ${CMAKE_BUILD_TYPE} ${CMAKE_CONFIGURATION_TYPES})
+    string(TOUPPER ${configuration} configuration)
+    drape_make_strict(CMAKE_${tool}_FLAGS_${configuration})
+  endforeach()
+endforeach()
+foreach(property COMPILE_OPTIONS LINK_OPTIONS)
+  get_directory_property(inherited ${property})
+  drape_make_strict(inherited)
+  set_property(DIRECTORY PROPERTY ${property} ${inherited})
+endforeach()
 
 # The same samples on every machine need the same roundings: no contraction into fma.
 set(host_options -ffp-contract=off -fno-math-errno -fno-trapping-math -Wall -Wextra
                  -Wno-missing-field-initializers)
+if(NOT PROJECT_IS_TOP_LEVEL OR CMAKE_CXX_FLAGS MATCHES "[^ ]")
+  # This also undoes its parts, such as -ffinite-math-only.
+  list(PREPEND host_options -fno-fast-math)
+endif()
 set(cuda_options --fmad=false)
 if(DRAPE_WARNINGS_AS_ERRORS)
   list(APPEND host_options -Werror)
@@ -12,4 +39,6 @@ endif()
 list(JOIN host_options "," forwarded)
 target_compile_options(drape_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:${host_options};-Wpedantic;-Wshadow>"
-  "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options};-Xcompiler=${forwarded}>")
+  "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options};-Xcompiler=${forwarded}>"
+  # A parent project that names no build type would leave drape unoptimised.
+  "$<$<CONFIG:>:-O2>")

@@ -2,11 +2,16 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp formula/*.cpp envelope/*.cpp plan/*.cp
 add_library(drape ${sources})
 add_library(drape::drape ALIAS drape)
 
-target_compile_features(drape PUBLIC cxx_std_20)
-target_include_directories(drape PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
-target_link_libraries(drape PRIVATE drape_options fmt::fmt PkgConfig::HWY PkgConfig::SLEEF
-                                    Threads::Threads)
-set_target_properties(drape PROPERTIES POSITION_INDEPENDENT_CODE ON)
+# A directory that has enabled only C or Fortran knows no C++ feature.
+target_compile_features(drape PUBLIC $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_20>)
+# As a system directory it comes last, so drape's own targets see the sources and not the copies.
+target_include_directories(drape SYSTEM INTERFACE $<BUILD_INTERFACE:${DRAPE_INCLUDE_DIRECTORY}>)
+# An installed drape finds these as plain files: see cmake/install.cmake.
+foreach(library drape_options fmt::fmt PkgConfig::HWY PkgConfig::SLEEF Threads::Threads)
+  target_link_libraries(drape PRIVATE $<BUILD_INTERFACE:${library}>)
+endforeach()
+set_target_properties(drape PROPERTIES POSITION_INDEPENDENT_CODE ON DEFINE_SYMBOL ""
+                                       VERSION ${PROJECT_VERSION} SOVERSION ${DRAPE_ABI_VERSION})
 target_compile_options(drape PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
 # Lanes narrower than AVX2 gain nothing over the portable code, and scalable ones are not handled.
 set_source_files_properties(cpu/lanes.cpp PROPERTIES COMPILE_DEFINITIONS
@@ -18,7 +23,13 @@ if(DRAPE_HAS_CUDA)
                                ${PROJECT_SOURCE_DIR}/kernels/rounds.cu)
   # CMake learnt the feature cuda_std_20 only in 3.25.2.
   target_compile_options(drape PUBLIC $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
-  target_link_libraries(drape PRIVATE CUDA::cudart_static)
+  if(BUILD_SHARED_LIBS)
+    # drape launches its caller's kernels too, so the two must share one copy of the runtime.
+    target_link_libraries(drape PUBLIC $<BUILD_INTERFACE:CUDA::cudart>)
+    set_target_properties(drape PROPERTIES CUDA_RUNTIME_LIBRARY None)
+  else()
+    target_link_libraries(drape PRIVATE $<BUILD_INTERFACE:CUDA::cudart_static>)
+  endif()
 else()
   target_sources(drape PRIVATE cuda/absent.cpp)
 endif()

@@ -1,0 +1,41 @@
+# Copies the public headers, and those that they include, to DRAPE_INCLUDE_DIRECTORY/drape. That is
+# all that a consumer sees, whether drape is installed or a subproject.
+set(DRAPE_INCLUDE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
+
+function(drape_stage_headers)
+  set(pending ${ARGN})
+  file(GLOB_RECURSE stale ${DRAPE_INCLUDE_DIRECTORY}/drape/*)
+  while(pending)
+    list(POP_FRONT pending name)
+    list(APPEND done ${name})
+    set(source ${PROJECT_SOURCE_DIR}/src/${name})
+    if(name MATCHES "^kernels/")
+      set(source ${PROJECT_SOURCE_DIR}/${name})
+    endif()
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
+    file(READ ${source} text)
+
+    string(REGEX MATCHALL "#include \"[^\"]+" included "${text}")
+    list(TRANSFORM included REPLACE "#include \"" "")
+    list(APPEND pending ${included})
+    list(REMOVE_ITEM pending ${done})
+
+    string(REPLACE "#include \"kernels/" "#include \"drape/kernels/" text "${text}")
+    string(REGEX REPLACE "^(drape|c)/" "" name ${name})
+    set(copy ${DRAPE_INCLUDE_DIRECTORY}/drape/${name})
+    list(REMOVE_ITEM stale ${copy})
+    # An unchanged header keeps its date, so that consumers are not rebuilt.
+    file(WRITE ${copy}.new "${text}")
+    file(COPY_FILE ${copy}.new ${copy} ONLY_IF_DIFFERENT)
+    file(REMOVE ${copy}.new)
+  endwhile()
+  if(stale)
+    file(REMOVE ${stale})
+  endif()
+endfunction()
+
+set(public_headers drape/drape.hpp)
+if(DRAPE_HAS_CUDA)
+  list(APPEND public_headers drape/cuda.cuh)
+endif()
+drape_stage_headers(${public_headers})

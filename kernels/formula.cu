@@ -5,8 +5,8 @@ namespace {
 
 struct FormulaRecipe {
   template <class Use>
-  void with_steps(const PlanView& plan, Use use) const {
-    with_proposer(plan, [&]<class Proposer>(const Proposer& proposer) {
+  void with_steps(const PlanView& plan, const Job& job, Use use) const {
+    with_proposer(plan, job.given, [&]<class Proposer>(const Proposer& proposer) {
       // The other two serve opaque functions only.
       if constexpr (!std::is_same_v<Proposer, BeneathProposer> &&
                     !std::is_same_v<Proposer, LawProposer<1>>) {

@@ -37,7 +37,7 @@ __global__ void __launch_bounds__(kThreads, kLeastBlocks)
              __popc(__ballot_sync(kAllLanes, is_proposing)) > kMostLanesLeftOut);
     bool is_closed = false;
     if (is_waiting) {
-      const Outcome outcome = steps.resolve(trial);
+      const Outcome outcome = steps.resolve(trial, job.offset + index);
       is_closed = outcome.verdict != Verdict::kRejected || attempts == job.finish.max_attempts;
       if (is_closed) {
         report(status, job.close(index, outcome));

@@ -32,7 +32,7 @@ Steps<Proposer, Evaluator> make_steps(const Proposer& proposer, const Evaluator&
   return {proposer, evaluator};
 }
 
-/// `Recipe::with_steps(plan, use)` calls `use` with the plan's `Steps`.
+/// `Recipe::with_steps(plan, job, use)` calls `use` with the plan's `Steps`.
 template <class Recipe>
 class KernelsOf final : public DeviceKernels {
  public:
@@ -40,7 +40,7 @@ class KernelsOf final : public DeviceKernels {
 
   void launch_fused(const PlanView& plan, const Job& job, Status* status,
                     CudaStream stream) const override {
-    recipe_.with_steps(plan, [&]<class AnySteps>(const AnySteps& steps) {
+    recipe_.with_steps(plan, job, [&]<class AnySteps>(const AnySteps& steps) {
       if constexpr (AnySteps::Proposer::kHasFastPath) {
         const unsigned blocks = BlockLayout<typename AnySteps::Proposer::TableReal>(job).blocks();
         launch_resident(fused_table_kernel<AnySteps>, blocks / kBlocksPerTurn + 1, stream, steps,
@@ -52,7 +52,7 @@ class KernelsOf final : public DeviceKernels {
   }
 
   void launch_round(const PlanView& plan, const Round& round, CudaStream stream) const override {
-    recipe_.with_steps(plan, [&]<class AnySteps>(const AnySteps& steps) {
+    recipe_.with_steps(plan, round.job, [&]<class AnySteps>(const AnySteps& steps) {
       launch_resident(round_kernel<AnySteps>, round.items, stream, steps, round);
     });
   }

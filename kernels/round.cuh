@@ -14,7 +14,7 @@ __global__ void __launch_bounds__(kThreads, kLeastBlocks)
   const auto mark = [&](unsigned item, const Outcome& outcome) {
     round.verdicts[item] = outcome.verdict;
     if (outcome.verdict != Verdict::kRejected) round.points[item] = outcome.value.x;
-    if (outcome.verdict == Verdict::kFaulty) round.ratios[item] = outcome.value.ratio;
+    if (outcome.verdict > Verdict::kAccepted) round.ratios[item] = outcome.value.ratio;
   };
   const unsigned stride = warps_in_grid() * kWarpSize;
   unsigned first = warp_in_grid() * kWarpSize;
@@ -27,7 +27,7 @@ __global__ void __launch_bounds__(kThreads, kLeastBlocks)
         const unsigned item = first + lane_number();
         const Trial trial = steps.proposer.propose(bits(item < round.items ? item : first));
         const bool is_known = trial.shortcut != Shortcut::kNone;
-        if (item < round.items && is_known) mark(item, steps.resolve(trial));
+        if (item < round.items && is_known) mark(item, steps.resolve(trial, bits(item).slot));
         doubtful.push_if(item < round.items && !is_known, item);
       }
       if (const unsigned item = doubtful.pop(); item != WarpQueue::kNone) {

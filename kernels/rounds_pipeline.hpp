@@ -51,7 +51,7 @@ struct CloseSlot {
     const std::uint32_t item = settled[place];
     if (place > 0 && settled[place - 1] >> round.shift == item >> round.shift) return {};
     const Verdict verdict = round.verdicts[item];
-    const double ratio = verdict == Verdict::kFaulty ? round.ratios[item] : 0;
+    const double ratio = verdict > Verdict::kAccepted ? round.ratios[item] : 0;
     if (round.step_of(item) != 0) round.verdicts[item - round.step_of(item)] = verdict;
     return {std::uint64_t{round.first_attempt} + round.step_of(item) + 1,
             round.job.close(round.index_of(item), {verdict, {round.points[item], ratio}})};

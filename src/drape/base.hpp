@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <cstring>
 #include <limits>
 
 #ifdef __CUDACC__
@@ -16,6 +18,21 @@ inline constexpr double kLargest = std::numeric_limits<double>::max();
 inline constexpr double kSmallest = std::numeric_limits<double>::denorm_min();
 inline constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
 inline constexpr double kPi = 3.141592653589793;
+
+inline constexpr unsigned kMaxParameters = 4;
+
+/// Doubles in order as whole numbers, with both zeros at 0 and NaNs beyond the infinities.
+DRAPE_HOST_DEVICE std::int64_t rank_of(double x) {
+  std::int64_t bits = 0;
+  std::memcpy(&bits, &x, sizeof(bits));
+  return bits < 0 ? -(bits & INT64_MAX) : bits;
+}
+
+/// Unlike std::isnan, this survives -ffast-math.
+DRAPE_HOST_DEVICE bool is_nan(double x) {
+  constexpr std::int64_t kRankOfInfinity = 0x7FF0'0000'0000'0000;
+  return rank_of(x) > kRankOfInfinity || rank_of(x) < -kRankOfInfinity;
+}
 
 /// The closed interval that samples come from. Either end may be infinite.
 struct Domain {

@@ -14,8 +14,8 @@ struct FunctionRecipe {
   Function function;
 
   template <class Use>
-  void with_steps(const PlanView& plan, Use use) const {
-    with_proposer(plan, [&]<class Proposer>(const Proposer& proposer) {
+  void with_steps(const PlanView& plan, const Job& /*job*/, Use use) const {
+    with_fixed_proposer(plan, [&]<class Proposer>(const Proposer& proposer) {
       if constexpr (Proposer::kHasFastPath) {
         use(make_steps(proposer, ScaledEvaluator<Function>{plan.is_log, function}));
       } else if constexpr (Proposer::kUsesTable) {
@@ -34,7 +34,7 @@ struct ProposalRecipe {
   Function function;
 
   template <class Use>
-  void with_steps(const PlanView& plan, Use use) const {
+  void with_steps(const PlanView& plan, const Job& /*job*/, Use use) const {
     if constexpr (std::is_same_v<Function, NoFunction>) {
       use(make_steps(plan.custom_proposer(proposal), Interpreter<>{plan.program, {}}));
     } else {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <functional>
@@ -9,6 +8,7 @@
 #include <string_view>
 #include <utility>
 
+#include "drape/base.hpp"
 #include "drape/formula/formula.hpp"
 
 namespace drape {
@@ -44,7 +44,7 @@ struct Density {
   static BatchFunction batched(Function source) {
     return [source = std::move(source)](const double* points, double* values, std::size_t count) {
       for (std::size_t i = 0; i < count; ++i) {
-        if (!std::isnan(points[i])) values[i] = source(points[i]);
+        if (!is_nan(points[i])) values[i] = source(points[i]);
       }
     };
   }

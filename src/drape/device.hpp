@@ -15,7 +15,13 @@ using CudaStream = CUstream_st*;
 /// Why the CUDA backends cannot run here; empty if they can.
 std::string cuda_obstacle();
 
-/// Memory that the current device can write.
+/// How many GPUs this process can use; 0 if CUDA cannot run.
+int cuda_device_count();
+
+/// Makes a GPU the calling thread's current device. Nothing else in drape changes it.
+void use_cuda_device(int number);
+
+/// Memory that the current device can reach.
 template <class Real>
 struct DeviceSpan {
   DeviceSpan(Real* pointer, std::size_t count) : data(pointer), size(count) {}

@@ -1,7 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
+#include <vector>
+
+#include "drape/device.hpp"
 
 namespace drape {
 
@@ -22,6 +26,23 @@ std::string_view name_of(Backend backend);
 /// From "auto", "cpu", "reference", "cuda", "cuda-rounds" or "cuda-fused".
 Backend parse_backend(std::string_view name);
 
+/// The values of one of a family's parameters: one for each sample, or one for all. It does not own
+/// them.
+struct Given {
+  // NOLINTBEGIN(google-explicit-constructor): each of these stands for a column.
+  Given(std::span<const double> values) : data(values.data()), size(values.size()) {}
+  Given(std::span<double> values) : data(values.data()), size(values.size()) {}
+  Given(const std::vector<double>& values) : data(values.data()), size(values.size()) {}
+  Given(DeviceSpan<const double> values)
+      : data(values.data), size(values.size), is_on_device(true) {}
+  Given(DeviceSpan<double> values) : data(values.data), size(values.size), is_on_device(true) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  const double* data;
+  std::size_t size;
+  bool is_on_device = false;
+};
+
 /// Which samples to draw, and how.
 struct Draw {
   std::uint64_t seed = 0;
@@ -29,6 +50,8 @@ struct Draw {
   std::uint64_t stream = 0;
   /// The number of the first sample.
   std::uint64_t offset = 0;
+  /// For a family, a column for each parameter, in order. Row j goes with sample offset + j.
+  std::vector<Given> given = {};
   Backend backend = Backend::kAuto;
   /// The most CPU threads to use; 0 for one per core.
   unsigned threads = 0;

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "drape/error.hpp"
+#include "drape/float_mode.hpp"
 #include "drape/formula/parser.hpp"
 
 namespace drape {
@@ -27,6 +28,7 @@ Law make_law(Law::Kind kind, double location, double scale, double log_standard_
 }  // namespace
 
 Proposal Proposal::uniform(double low, double high) {
+  const DefaultFloatMode mode;
   Law law = make_law(Law::Kind::kUniform, low, high - low, 0,
                      "uniform(low, high) needs finite ends with low < high");
   law.support = {low, high};
@@ -34,16 +36,19 @@ Proposal Proposal::uniform(double low, double high) {
 }
 
 Proposal Proposal::normal(double mean, double sd) {
+  const DefaultFloatMode mode;
   return Proposal(make_law(Law::Kind::kNormal, mean, sd, -0.5 * maths::log(2 * kPi),
                            "normal(mean, sd) needs finite numbers with sd > 0"));
 }
 
 Proposal Proposal::laplace(double location, double scale) {
+  const DefaultFloatMode mode;
   return Proposal(make_law(Law::Kind::kLaplace, location, scale, -maths::log(2),
                            "laplace(location, scale) needs finite numbers with scale > 0"));
 }
 
 Proposal Proposal::exponential(double rate, double start) {
+  const DefaultFloatMode mode;
   Law law = make_law(Law::Kind::kExponential, start, 1 / rate, 0,
                      "exponential(rate, start) needs finite numbers with rate > 0");
   law.support.low = start;
@@ -51,11 +56,13 @@ Proposal Proposal::exponential(double rate, double start) {
 }
 
 Proposal Proposal::cauchy(double location, double scale) {
+  const DefaultFloatMode mode;
   return Proposal(make_law(Law::Kind::kCauchy, location, scale, -maths::log(kPi),
                            "cauchy(location, scale) needs finite numbers with scale > 0"));
 }
 
 Proposal Proposal::student_t(double df, double location, double scale) {
+  const DefaultFloatMode mode;
   // With fewer degrees of freedom, squares of the largest draws overflow.
   const bool has_df = std::isfinite(df) && df >= 0.125;
   Law law =
@@ -66,6 +73,7 @@ Proposal Proposal::student_t(double df, double location, double scale) {
 }
 
 Proposal Proposal::parse(std::string_view text, const Constants& constants) {
+  const DefaultFloatMode mode;
   using Numbers = const std::vector<double>&;
   struct Entry {
     std::vector<std::string_view> names;

@@ -3,76 +3,115 @@
 #include "drape/cpu/schedule.hpp"
 #include "drape/cuda/backend.hpp"
 #include "drape/error.hpp"
+#include "drape/float_mode.hpp"
 #include "drape/plan/build.hpp"
 #include "drape/plan/choice.hpp"
 #include "drape/plan/faults.hpp"
+#include "drape/plan/given.hpp"
 
 namespace drape {
 namespace {
 
-Report reported(const Model& model, const Tally& tally, std::uint64_t count, Backend backend) {
-  raise_any_fault(model, tally.fault);
-  return {count, tally.proposals, backend};
+Report reported(const Model& model, const Tally& tally, const Job& job, Backend backend) {
+  raise_any_fault(model, tally.fault, job.offset);
+  return {job.count, tally.proposals, backend};
+}
+
+template <class... Arguments>
+std::shared_ptr<const Model> built(auto build, const Arguments&... arguments) {
+  const DefaultFloatMode mode;
+  return build(arguments...);
 }
 
 }  // namespace
 
 Sampler::Sampler(const Density& density, Domain domain)
-    : model_(build_automatic(density, domain)) {}
+    : model_(built(build_automatic, density, domain)) {}
 
 Sampler::Sampler(const Density& density, Domain domain, const Proposal& proposal,
                  std::optional<double> bound)
-    : model_(build_plain(density, domain, proposal, bound)) {}
+    : model_(built(build_plain, density, domain, proposal, bound)) {}
 
 Sampler::Sampler(const Density& density, Domain domain, LogConcave /*declaration*/)
-    : model_(build_log_concave(density, domain)) {}
+    : model_(built(build_log_concave, density, domain)) {}
 
 Sampler::Sampler(const Density& density, const Sampler& above, double bound)
-    : model_(build_beneath(density, above.model(), bound)) {}
+    : model_(built(build_beneath, density, above.model(), bound)) {}
+
+Sampler::Sampler(const Family& family) : model_(built(build_family, family)) {}
 
 const Facts& Sampler::facts() const { return model_->facts; }
 
 Backend Sampler::backend_for(std::uint64_t count, const Draw& draw) const {
+  const DefaultFloatMode mode;
   return choose_backend(*model_, count, draw, false);
 }
 
+Block Sampler::plan_fingerprint(bool floats) const { return model_->plan(floats).fingerprint; }
+
+SinglePlan Sampler::single_plan(bool floats, bool on_device, bool has_function) const {
+  if (model_->view.source == Source::kCustom)
+    throw Refusal("a custom proposal has no view; use fill");
+  if (has_function != model_->is_opaque()) {
+    throw Refusal(has_function ? "a formula's view takes no function"
+                               : "pass the opaque function to the view again");
+  }
+  const Plan& plan = model_->plan(floats);
+  return {on_device ? cuda::device_view(plan) : plan.view, plan.finish, plan.fingerprint,
+          model_.get()};
+}
+
+void Sampler::check(const Fault& status) const {
+  const DefaultFloatMode mode;
+  raise_any_fault(*model_, status, {});
+}
+
 Report Sampler::fill_host(const Output& out, const Draw& draw) const {
-  const Backend backend = backend_for(out.count, draw);
+  const DefaultFloatMode mode;
+  require_given(*model_, draw, out.count);
+  const Backend backend = choose_backend(*model_, out.count, draw, false);
   const Plan& plan = model_->plan(out.floats);
-  const Job job = plan.job(draw, out.data, out.count);
-  const Tally tally = is_cuda(backend) ? cuda::fill_host(plan, job, backend)
-                                       : cpu::fill(plan, job, backend, draw.threads);
-  return reported(*model_, tally, out.count, backend);
+  const LocalJob job(plan.job(draw, out.data, out.count), draw, is_cuda(backend), nullptr);
+  const Tally tally = is_cuda(backend) ? cuda::fill_host(plan, job.get(), backend)
+                                       : cpu::fill(plan, job.get(), backend, draw.threads);
+  return reported(*model_, tally, job.get(), backend);
 }
 
 Report Sampler::fill_device(const Output& out, const Draw& draw, CudaStream stream) const {
+  const DefaultFloatMode mode;
+  require_given(*model_, draw, out.count);
   const Backend backend = choose_backend(*model_, out.count, draw, true);
   const Plan& plan = model_->plan(out.floats);
-  const Job job = plan.job(draw, out.data, out.count);
+  const LocalJob job(plan.job(draw, out.data, out.count), draw, is_cuda(backend), stream);
   const auto on_host = [&](const Job& part) {
     return cpu::fill(plan, part, backend, draw.threads);
   };
-  const Tally tally = is_cuda(backend) ? cuda::fill_device(plan, job, backend, stream)
-                                       : cuda::fill_device_from_host(job, on_host, stream);
-  return reported(*model_, tally, out.count, backend);
+  const Tally tally = is_cuda(backend) ? cuda::fill_device(plan, job.get(), backend, stream)
+                                       : cuda::fill_device_from_host(job.get(), on_host, stream);
+  return reported(*model_, tally, job.get(), backend);
 }
 
 void Sampler::enqueue_device(const Output& out, const Draw& draw, const DeviceStatus& status,
                              CudaStream stream) const {
-  Draw fused = draw;
-  if (draw.backend == Backend::kAuto || draw.backend == Backend::kCuda) {
+  const DefaultFloatMode mode;
+  require_given(*model_, draw, out.count);
+  Draw fused{.offset = draw.offset, .backend = draw.backend};
+  if (draw.backend == Backend::kAuto || draw.backend == Backend::kCuda)
     fused.backend = Backend::kCudaFused;
-  }
   if (choose_backend(*model_, out.count, fused, true) != Backend::kCudaFused) {
     throw Refusal("only cuda-fused can be enqueued; use fill for the other backends");
   }
+  for (const Given& given : draw.given) {
+    if (!given.is_on_device) throw Refusal("enqueue takes parameters in device memory only");
+  }
   const Plan& plan = model_->plan(out.floats);
-  cuda::enqueue(plan, plan.job(draw, out.data, out.count), status.get(), stream);
+  const LocalJob job(plan.job(draw, out.data, out.count), draw, true, stream);
+  cuda::enqueue(plan, job.get(), status.get(), stream);
 }
 
 std::uint64_t Sampler::collect(const DeviceStatus& status, CudaStream stream) const {
   const Tally tally = cuda::collect(status.get(), stream);
-  raise_any_fault(*model_, tally.fault);
+  check(tally.fault);
   return tally.proposals;
 }
 

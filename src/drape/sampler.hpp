@@ -10,8 +10,10 @@
 #include "drape/base.hpp"
 #include "drape/density.hpp"
 #include "drape/device.hpp"
+#include "drape/family.hpp"
 #include "drape/options.hpp"
 #include "drape/proposal.hpp"
+#include "drape/view.hpp"
 
 namespace drape {
 
@@ -57,7 +59,16 @@ class Sampler {
   /// `bound` times that formula as written.
   Sampler(const Density& density, const Sampler& above, double bound = 1);
 
+  /// One set-up for every value of the parameters. Each call gives their values in `Draw::given`.
+  explicit Sampler(const Family& family);
+
   const Facts& facts() const;
+
+  /// A hash of all that decides the samples of that type. Equal hashes mean equal samples.
+  template <SampleType Real = double>
+  Block fingerprint() const {
+    return plan_fingerprint(sizeof(Real) == 4);
+  }
 
   template <SampleType Real = double>
   std::vector<Real> sample(std::size_t count, const Draw& draw = {}) const {
@@ -90,6 +101,21 @@ class Sampler {
   /// proposals made since it was last cleared.
   std::uint64_t collect(const DeviceStatus& status, CudaStream stream = nullptr) const;
 
+  /// For single draws in host code. An opaque density is passed again, as `function`.
+  template <SampleType Real = double, class Function = NoFunction>
+  View<Real, Function> view(const Function& function = {}) const {
+    return {single_plan(sizeof(Real) == 4, false, !std::is_same_v<Function, NoFunction>), function};
+  }
+
+  /// For single draws in kernels on the current device.
+  template <SampleType Real = double, class Function = NoFunction>
+  View<Real, Function> device_view(const Function& function = {}) const {
+    return {single_plan(sizeof(Real) == 4, true, !std::is_same_v<Function, NoFunction>), function};
+  }
+
+  /// Throws the `Refusal` that explains a view's `status`, if that holds a fault.
+  void check(const Fault& status) const;
+
   /// What `draw.backend` comes to for a job of `count` samples in host memory. Throws if that
   /// backend cannot run, or if the job would never finish.
   Backend backend_for(std::uint64_t count, const Draw& draw) const;
@@ -104,6 +130,8 @@ class Sampler {
     bool floats;
   };
 
+  Block plan_fingerprint(bool floats) const;
+  SinglePlan single_plan(bool floats, bool on_device, bool has_function) const;
   Report fill_host(const Output& out, const Draw& draw) const;
   Report fill_device(const Output& out, const Draw& draw, CudaStream stream) const;
   void enqueue_device(const Output& out, const Draw& draw, const DeviceStatus& status,

@@ -19,7 +19,7 @@ namespace {
 
 auto fused(unsigned blocks) {
   return [blocks](const Plan& plan, const Job& job) {
-    return with_steps(plan, [&]<class AnySteps>(const AnySteps& steps) {
+    return with_steps(plan, job, [&]<class AnySteps>(const AnySteps& steps) {
       Status status;
       if constexpr (AnySteps::Proposer::kHasFastPath) {
         run_grid(blocks, cuda::kThreads, [&] { cuda::fused_table_kernel(steps, job, &status); });
@@ -55,7 +55,7 @@ TEST(Fused, ReportsTheLowestFault) { expect_lowest_faults(fused(2)); }
 
 auto rounds(std::uint32_t capacity) {
   return [capacity](const Plan& plan, const Job& job) {
-    return with_steps(plan, [&](const auto& steps) {
+    return with_steps(plan, job, [&](const auto& steps) {
       std::vector<std::byte> memory(capacity * cuda::RoundMemory::kBytesPerItem);
       return cuda::fill_in_rounds(thrust::host, job, plan.model->facts.acceptance,
                                   {memory.data(), capacity}, [&](const Round& round) {

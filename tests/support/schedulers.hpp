@@ -9,13 +9,13 @@ namespace drape::test {
 
 /// The steps of a plan as the kernels get them, but for the host's pointers and functions.
 template <class Use>
-Tally with_steps(const Plan& plan, Use use) {
+Tally with_steps(const Plan& plan, const Job& job, Use use) {
   const auto function = [&plan](double x) {
     double value = kNaN;
     plan.model->function(&x, &value, 1);
     return value;
   };
-  return cpu::with_host_proposer(plan, [&]<class Proposer>(const Proposer& proposer) {
+  return cpu::with_host_proposer(plan, job, [&]<class Proposer>(const Proposer& proposer) {
     return use(
         Steps<Proposer, Interpreter<decltype(function)>>{proposer, {plan.view.program, function}});
   });

@@ -59,15 +59,14 @@ class Batch {
       make_blocks<1>(job, number, count);
     propose_all(proposer, job, count);
     if constexpr (Proposer::kHasShortcuts) {
-      evaluate_doubtful(plan, count);
+      evaluate_doubtful(plan, job, count);
     } else {
       evaluate_all(plan, count);
     }
   }
 
   Outcome outcome(std::size_t lane) const {
-    const auto verdict = static_cast<Verdict>(verdicts[lane]);
-    return {verdict, {points_[lane], verdict == Verdict::kFaulty ? ratios_[lane] : 0}};
+    return {static_cast<Verdict>(verdicts[lane]), {points_[lane], seconds_[lane]}};
   }
 
  private:
@@ -139,13 +138,13 @@ class Batch {
     const Trial trial{.height = heights_[lane], .least = leasts_[lane], .most = mosts_[lane]};
     verdicts[lane] = static_cast<std::uint64_t>(decide(trial, ratio));
     points_[lane] = x;
-    ratios_[lane] = ratio;
+    seconds_[lane] = ratio;
   }
 
   void evaluate_all(const Plan& plan, std::size_t count) {
     std::copy_n(points_.data(), count, machine_.input(0));
     std::copy_n(seconds_.data(), count, machine_.input(1));
-    machine_.run(plan.view.program, plan.model->function, count);
+    machine_.run(plan.view.program, plan.model->function, count, 2);
     const double* x = machine_.x(plan.view.program);
     const double* ratio = machine_.ratio(plan.view.program);
 #pragma GCC ivdep
@@ -153,14 +152,13 @@ class Batch {
   }
 
   /// Gathers the trials that have no shortcut, and evaluates only those.
-  void evaluate_doubtful(const Plan& plan, std::size_t count) {
-    static_assert(static_cast<int>(Shortcut::kAccept) == static_cast<int>(Verdict::kAccepted));
+  void evaluate_doubtful(const Plan& plan, const Job& job, std::size_t count) {
     const Longs longs;
     std::fill(verdicts.begin() + count, verdicts.begin() + (count + 7) / 8 * 8, 1);
     std::size_t doubtful = 0;
     for (std::size_t i = 0; i < count; i += kLanes) {
       const auto shortcut = hn::Load(longs, &verdicts[i]);
-      hn::Store(hn::And(shortcut, hn::Set(longs, 1)), longs, &verdicts[i]);
+      hn::Store(hn::And(shortcut, hn::Set(longs, 3)), longs, &verdicts[i]);
       lanes_.add(hn::Eq(shortcut, hn::Zero(longs)), i, doubtful);
     }
     if (doubtful == 0) return;
@@ -168,7 +166,12 @@ class Batch {
       machine_.input(0)[i] = points_[lanes_[i]];
       machine_.input(1)[i] = seconds_[lanes_[i]];
     }
-    machine_.run(plan.view.program, plan.model->function, doubtful);
+    const unsigned parameters = plan.view.family.parameters;
+    for (std::size_t i = 0; parameters > 0 && i < doubtful; ++i) {
+      machine_.set_parameters(i, job.given.at(job.offset + low_word(tasks[lanes_[i]]), parameters),
+                              parameters);
+    }
+    machine_.run(plan.view.program, plan.model->function, doubtful, 2 + parameters);
     const double* x = machine_.x(plan.view.program);
     const double* ratio = machine_.ratio(plan.view.program);
     for (std::size_t i = 0; i < doubtful; ++i) decide_lane(lanes_[i], x[i], ratio[i]);
@@ -180,7 +183,8 @@ class Batch {
   Column<double> leasts_;
   Column<double> mosts_;
   Column<double> points_;
-  Column<double> ratios_;
+
+  /// Each trial's second input, and then its ratio.
   Column<double> seconds_;
 
   ColumnMachine machine_;

@@ -90,9 +90,15 @@ class ColumnMachine {
   const double* x(const ProgramView& program) const { return registers_[program.x].data(); }
   const double* ratio(const ProgramView& program) const { return registers_[program.ratio].data(); }
 
-  void run(const ProgramView& program, const BatchFunction& function, std::size_t count) {
+  void set_parameters(std::size_t lane, const Parameters& given, unsigned count) {
+    for (unsigned i = 0; i < count; ++i) registers_[2 + i][lane] = given.values[i];
+  }
+
+  /// The first `inputs` registers are set, in `count` lanes.
+  void run(const ProgramView& program, const BatchFunction& function, std::size_t count,
+           unsigned inputs) {
     const std::size_t padded = (count + 7) / 8 * 8;
-    for (std::size_t number = 0; number < 2; ++number) {
+    for (std::size_t number = 0; number < inputs; ++number) {
       std::fill(input(number) + count, input(number) + padded, 0.5);
     }
     for (std::uint32_t i = 0; i < program.size; ++i) {

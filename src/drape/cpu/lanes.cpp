@@ -9,6 +9,7 @@
 #include <hwy/foreach_target.h>  // Before highway.h.
 
 #include "drape/cpu/batch-inl.hpp"
+#include "drape/cpu/family-inl.hpp"
 #include "drape/cpu/table-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -59,7 +60,8 @@ class Scheduler {
  private:
   HWY_INLINE void close(std::uint64_t task, const Outcome& outcome) {
     tally_.proposals += high_word(task);
-    tally_.record(job_.close(low_word(task), outcome));
+    tally_.record(
+        job_.close(low_word(task), placed(proposer_, job_.offset + low_word(task), outcome)));
   }
 
   void attempt_once() {
@@ -133,7 +135,9 @@ struct RunProposer {
   template <class Proposer>
   Tally operator()(const Proposer& proposer) const {
     Scheduler<Proposer> scheduler(plan, proposer, job);
-    if constexpr (Proposer::kHasFastPath) {
+    if constexpr (IsFamily<Proposer>) {
+      return scheduler.run(FamilySweep(proposer, job));
+    } else if constexpr (Proposer::kHasFastPath) {
       return scheduler.run(TableSweep(proposer.knots(), job));
     } else {
       return scheduler.run(EverySlot(job));
@@ -142,7 +146,7 @@ struct RunProposer {
 };
 
 Tally fill_for_target(const Plan& plan, const Job& job) {
-  return with_host_proposer(plan, RunProposer{plan, job});
+  return with_host_proposer(plan, job, RunProposer{plan, job});
 }
 
 }  // namespace drape::cpu::HWY_NAMESPACE

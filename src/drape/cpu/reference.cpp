@@ -9,7 +9,7 @@ Tally fill_by_reference(const Plan& plan, const Job& job) {
     return value;
   };
   const Interpreter<decltype(function)> evaluator{plan.view.program, function};
-  return with_host_proposer(plan, [&]<class Proposer>(const Proposer& proposer) {
+  return with_host_proposer(plan, job, [&]<class Proposer>(const Proposer& proposer) {
     const Steps<Proposer, decltype(evaluator)> steps{proposer, evaluator};
     Tally tally;
     for (std::uint64_t i = 0; i < job.count && !tally.is_faulty(); ++i) {

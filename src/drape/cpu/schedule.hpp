@@ -1,14 +1,12 @@
 #pragma once
 
+#include "drape/cpu/parallel.hpp"
 #include "drape/plan/model.hpp"
 
 namespace drape::cpu {
 
 /// Runs a job on kCpu or kReference. An exception from the caller's function passes through.
 Tally fill(const Plan& plan, const Job& job, Backend backend, unsigned threads);
-
-/// `threads`, or the number of cores if that is 0.
-unsigned thread_limit(unsigned threads);
 
 /// One thread, one attempt at a time.
 Tally fill_by_reference(const Plan& plan, const Job& job);
@@ -30,9 +28,9 @@ struct HostProposer {
 
 /// Calls `use` with the plan's proposer.
 template <class Use>
-Tally with_host_proposer(const Plan& plan, Use use) {
+Tally with_host_proposer(const Plan& plan, const Job& job, Use use) {
   if (plan.view.source == Source::kCustom) return use(HostProposer{&plan});
-  return with_proposer(plan.view, use);
+  return with_proposer(plan.view, job.given, use);
 }
 
 }  // namespace drape::cpu

@@ -44,6 +44,13 @@ HWY_INLINE void store_blocks(const Key& key, std::uint64_t first, std::uint64_t*
   }
 }
 
+/// The same for at least `count` blocks. `words` has room for a multiple of kChains * kLanes.
+HWY_INLINE void store_words(const Key& key, std::uint64_t first, std::size_t count,
+                            std::uint64_t* words) {
+  for (std::size_t i = 0; i < count; i += kChains * kLanes)
+    store_blocks(key, first + i, words + 2 * i);
+}
+
 /// Both knots of the entries of every second word. Plain loads beat gather instructions here.
 template <class Tag, class Real>
 HWY_INLINE hn::Vec<Tag> load_strips(Tag tag, const Real* knots, const unsigned char* words) {
@@ -83,16 +90,13 @@ HWY_INLINE std::uint64_t look_up_lanes(const Real* knots, const unsigned char* w
 template <class Real>
 HWY_NOINLINE void look_up_groups(const Real* knots, const Key key, std::uint64_t first,
                                  std::size_t groups, Real* out, std::uint64_t* misses) {
-  constexpr std::size_t kBlocksAtOnce = kChains * kLanes;
   constexpr std::size_t kRealLanes = hn::MaxLanes(hn::ScalableTag<Real>());
   constexpr std::size_t kSpan = 8;
   HWY_ALIGN std::array<std::uint64_t, kSpan * kGroup> words;
   for (std::size_t done = 0; done < groups; done += kSpan) {
     const std::size_t now = std::min(kSpan, groups - done);
     const std::uint64_t block = (first + done * kGroup) / kSlotsPerBlock<Real>;
-    for (std::size_t i = 0; i < now * kGroup / kSlotsPerBlock<Real>; i += kBlocksAtOnce) {
-      store_blocks(key, block + i, words.data() + 2 * i);
-    }
+    store_words(key, block, now * kGroup / kSlotsPerBlock<Real>, words.data());
     const auto* bytes = reinterpret_cast<const unsigned char*>(words.data());
     for (std::size_t group = done; group < done + now; ++group, bytes += kGroup * sizeof(Real)) {
       std::uint64_t mask = 0;
@@ -106,6 +110,15 @@ HWY_NOINLINE void look_up_groups(const Real* knots, const Key key, std::uint64_t
 }
 
 #else
+
+inline void store_words(const Key& key, std::uint64_t first, std::size_t count,
+                        std::uint64_t* words) {
+  for (std::size_t i = 0; i < count; ++i) {
+    const Block block = block_at(key, first + i, 0, 0);
+    words[2 * i] = block.low;
+    words[2 * i + 1] = block.high;
+  }
+}
 
 template <class Real>
 void look_up_groups(const Real* knots, const Key key, std::uint64_t first, std::size_t groups,

@@ -1,9 +1,6 @@
 #include <algorithm>
-#include <atomic>
-#include <exception>
+#include <bit>
 #include <mutex>
-#include <system_error>
-#include <thread>
 
 #include "drape/cpu/schedule.hpp"
 #include "drape/plan/choice.hpp"
@@ -16,10 +13,6 @@ constexpr double kPartCost = 150'000;
 
 }  // namespace
 
-unsigned thread_limit(unsigned threads) {
-  return threads != 0 ? threads : std::max(std::thread::hardware_concurrency(), 1U);
-}
-
 Tally fill(const Plan& plan, const Job& job, Backend backend, unsigned threads) {
   if (backend == Backend::kReference) return fill_by_reference(plan, job);
   const double slots = kPartCost / sample_cost(*plan.model);
@@ -31,36 +24,14 @@ Tally fill(const Plan& plan, const Job& job, Backend backend, unsigned threads) 
   const std::uint64_t parts = (job.count - 1) / part_size + 1;
 
   // Parts are taken in order, so stopping at a fault leaves no lower slot untried.
-  std::atomic<std::uint64_t> next = 0;
   std::mutex mutex;
   Tally total;
-  std::exception_ptr error;
-  const auto work = [&] {
-    Tally tally;
-    try {
-      for (std::uint64_t part = next++; part < parts; part = next++) {
-        tally.add(fill_in_lanes(plan, job.part(part * part_size, part_size)));
-        if (tally.is_faulty()) next = parts;
-      }
-    } catch (...) {
-      next = parts;
-      const std::scoped_lock lock(mutex);
-      error = std::current_exception();
-    }
+  in_parallel(parts, threads, [&](std::uint64_t part) {
+    const Tally tally = fill_in_lanes(plan, job.part(part * part_size, part_size));
     const std::scoped_lock lock(mutex);
     total.add(tally);
-  };
-  {
-    std::vector<std::jthread> helpers;
-    const std::uint64_t wanted = std::min<std::uint64_t>(thread_limit(threads), parts);
-    try {
-      while (helpers.size() + 1 < wanted) helpers.emplace_back(work);
-    } catch (const std::system_error&) {
-      // The threads that did start share the work, with the same result.
-    }
-    work();
-  }
-  if (error) std::rethrow_exception(error);
+    return !tally.is_faulty();
+  });
   return total;
 }
 

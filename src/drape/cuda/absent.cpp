@@ -6,6 +6,10 @@ namespace drape {
 
 std::string cuda_obstacle() { return "drape was built without CUDA"; }
 
+int cuda_device_count() { return 0; }
+
+void use_cuda_device(int /*number*/) { throw Failure(cuda_obstacle()); }
+
 DeviceStatus::DeviceStatus() { throw Failure(cuda_obstacle()); }
 
 namespace cuda {
@@ -25,6 +29,17 @@ Tally fill_device_from_host(const Job& /*job*/, const std::function<Tally(const 
 }
 
 void enqueue(const Plan& /*plan*/, const Job& /*job*/, Status* /*status*/, CudaStream /*stream*/) {
+  throw Failure(cuda_obstacle());
+}
+
+const PlanView& device_view(const Plan& /*plan*/) { throw Failure(cuda_obstacle()); }
+
+void require_device_memory(const void* /*memory*/, std::size_t /*bytes*/) {
+  throw Failure(cuda_obstacle());
+}
+
+std::shared_ptr<void> copy_across(const void* /*from*/, std::size_t /*bytes*/, bool /*to_device*/,
+                                  CudaStream /*stream*/) {
   throw Failure(cuda_obstacle());
 }
 

@@ -23,57 +23,44 @@ constexpr std::uint64_t kSlotsPerLaunch = std::uint64_t{1} << 31U;
 constexpr std::uint64_t kSlotsPerCopy = std::uint64_t{1} << 23U;
 
 Plan::DeviceCopy copy_to_device(const Plan& plan) {
+  const FamilyTables& family = plan.model->family;
+  Plan::DeviceCopy copy{nullptr, plan.view};
+  PlanView& view = copy.view;
+  const auto for_each_array = [&](const auto& visit) {
+    for (const auto& [envelope, arrays] :
+         {std::pair(&plan.envelope, &view.envelope), {&family.envelopes, &view.family.envelopes}}) {
+      visit(envelope->knot_bytes(), arrays->knots);
+      visit(envelope->aliases.entries, arrays->aliases);
+      visit(envelope->boxes, arrays->boxes);
+    }
+    visit(plan.screen, view.screen);
+    visit(plan.model->program.instructions(), view.program.instructions);
+    visit(family.guide, view.family.guide);
+    visit(family.slabs, view.family.slabs);
+    visit(family.ends.instructions(), view.family.ends.instructions);
+  };
+  const auto padded = [](std::size_t bytes) { return (bytes + 255) / 256 * 256; };
   std::vector<std::byte> image;
-  const auto append = [&](std::span<const std::byte> bytes) {
-    const std::size_t start = (image.size() + 255) / 256 * 256;
-    image.resize(start);
+  for_each_array([&](const auto& array, const auto* /*pointer*/) {
+    const auto bytes = std::as_bytes(std::span(array));
     image.insert(image.end(), bytes.begin(), bytes.end());
-    return start;
-  };
-  const std::size_t knots = append(plan.envelope.knot_bytes());
-  const std::size_t aliases = append(std::as_bytes(std::span(plan.envelope.aliases.entries)));
-  const std::size_t boxes = append(std::as_bytes(std::span(plan.envelope.boxes)));
-  const std::size_t screen = append(std::as_bytes(std::span(plan.screen)));
-  const std::size_t program = append(std::as_bytes(std::span(plan.model->program.instructions())));
-  Plan::DeviceCopy copy{upload(image.data(), image.size()), plan.view};
-  const auto at = [&](std::size_t start) -> const void* {
-    return static_cast<const std::byte*>(copy.memory.get()) + start;
-  };
-  copy.view.envelope.knots = at(knots);
-  copy.view.envelope.aliases = static_cast<const std::uint64_t*>(at(aliases));
-  copy.view.envelope.boxes = static_cast<const Box*>(at(boxes));
-  if (!plan.screen.empty()) copy.view.screen = static_cast<const double*>(at(screen));
-  copy.view.program.instructions = static_cast<const Instruction*>(at(program));
+    image.resize(padded(image.size()));
+  });
+  copy.memory = upload(image.data(), image.size());
+  const auto* next = static_cast<const std::byte*>(copy.memory.get());
+  for_each_array([&]<class T>(const auto& array, const T*& pointer) {
+    if (!array.empty()) pointer = reinterpret_cast<const T*>(next);
+    next += padded(std::span(array).size_bytes());
+  });
   return copy;
-}
-
-const PlanView& device_view(const Plan& plan) {
-  const int device = current_device();
-  const std::scoped_lock lock(plan.device_mutex);
-  Plan::DeviceCopy& copy = plan.device_copies[device];
-  if (!copy.memory) copy = copy_to_device(plan);
-  return copy.view;
 }
 
 const DeviceKernels& kernels_of(const Plan& plan) {
   return plan.model->kernels ? *plan.model->kernels : formula_kernels();
 }
 
-/// A kernel that wrote through a wrong pointer would wreck the caller's whole CUDA context.
-void require_device_memory(const Job& job) {
-  if (job.count == 0) return;
-  const char* first = static_cast<const char*>(job.out);
-  for (const char* byte : {first, first + job.count * job.sample_bytes() - 1}) {
-    cudaPointerAttributes attributes{};
-    check(cudaPointerGetAttributes(&attributes, byte), "inspecting the output");
-    if (attributes.type == cudaMemoryTypeUnregistered) {
-      throw Refusal("the DeviceSpan is not wholly device memory; pass host memory as a std::span");
-    }
-    if (attributes.type == cudaMemoryTypeDevice && attributes.device != current_device()) {
-      throw Refusal(fmt::format("the output is on device {}, but the current device is {}",
-                                attributes.device, current_device()));
-    }
-  }
+void require_device_output(const Job& job) {
+  require_device_memory(job.out, job.count * job.sample_bytes());
 }
 
 void launch_fused(const Plan& plan, const Job& job, Status* status, CudaStream stream) {
@@ -123,13 +110,50 @@ std::size_t staging_bytes(const Job& job) {
 
 }  // namespace
 
+const PlanView& device_view(const Plan& plan) {
+  const int device = current_device();
+  const std::scoped_lock lock(plan.device_mutex);
+  Plan::DeviceCopy& copy = plan.device_copies[device];
+  if (!copy.memory) copy = copy_to_device(plan);
+  return copy.view;
+}
+
+void require_device_memory(const void* memory, std::size_t bytes) {
+  if (bytes == 0) return;
+  const char* first = static_cast<const char*>(memory);
+  for (const char* byte : {first, first + bytes - 1}) {
+    cudaPointerAttributes attributes{};
+    check(cudaPointerGetAttributes(&attributes, byte), "inspecting a pointer");
+    if (attributes.type == cudaMemoryTypeUnregistered) {
+      throw Refusal("a DeviceSpan is not wholly device memory; pass host memory as a std::span");
+    }
+    if (attributes.type == cudaMemoryTypeDevice && attributes.device != current_device()) {
+      throw Refusal(fmt::format("a DeviceSpan is on device {}, but the current device is {}",
+                                attributes.device, current_device()));
+    }
+  }
+}
+
+std::shared_ptr<void> copy_across(const void* from, std::size_t bytes, bool to_device,
+                                  CudaStream stream) {
+  std::shared_ptr<void> copy;
+  if (to_device) {
+    copy.reset(Scratch::acquire(bytes, stream),
+               [stream](void* memory) { Scratch::release(memory, stream); });
+  } else {
+    copy = std::make_shared_for_overwrite<double[]>(bytes / sizeof(double));
+  }
+  copy_and_wait(copy.get(), from, bytes, stream);
+  return copy;
+}
+
 Tally fill_device(const Plan& plan, const Job& job, Backend backend, CudaStream stream) {
-  require_device_memory(job);
+  require_device_output(job);
   return run(plan, job, backend, stream);
 }
 
 Tally fill_host(const Plan& plan, const Job& job, Backend backend) {
-  CudaStream stream = cudaStreamPerThread;
+  CudaStream stream = cudaStreamLegacy;
   const Scratch staging(staging_bytes(job), stream);
   return in_parts(job, staging.as(), [&](const Job& part, const Job& staged) {
     const Tally tally = run(plan, staged, backend, stream);
@@ -141,7 +165,7 @@ Tally fill_host(const Plan& plan, const Job& job, Backend backend) {
 
 Tally fill_device_from_host(const Job& job, const std::function<Tally(const Job&)>& fill,
                             CudaStream stream) {
-  require_device_memory(job);
+  require_device_output(job);
   std::vector<std::byte> staging(staging_bytes(job));
   return in_parts(job, staging.data(), [&](const Job& part, const Job& staged) {
     const Tally tally = fill(staged);
@@ -151,7 +175,7 @@ Tally fill_device_from_host(const Job& job, const std::function<Tally(const Job&
 }
 
 void enqueue(const Plan& plan, const Job& job, Status* status, CudaStream stream) {
-  require_device_memory(job);
+  require_device_output(job);
   launch_fused(plan, job, status, stream);
 }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <unistd.h>
+
 #include <cstdint>
 #include <map>
 #include <mutex>
@@ -11,6 +13,7 @@
 namespace drape {
 
 std::string cuda_obstacle() {
+  static const pid_t kFirstUser = ::getpid();
   static const std::string kObstacle = []() -> std::string {
     int devices = 0;
     const cudaError_t result = cudaGetDeviceCount(&devices);
@@ -19,8 +22,17 @@ std::string cuda_obstacle() {
     if (result != cudaErrorInsufficientDriver) return cudaGetErrorString(result);
     return "there is no NVIDIA driver, or it is older than the CUDA toolkit";
   }();
-  return kObstacle;
+  const bool is_forked = kObstacle.empty() && ::getpid() != kFirstUser;
+  return is_forked ? "this process was forked from one that had started CUDA" : kObstacle;
 }
+
+int cuda_device_count() {
+  int devices = 0;
+  if (cuda_obstacle().empty()) cuda::check(cudaGetDeviceCount(&devices), "counting devices");
+  return devices;
+}
+
+void use_cuda_device(int number) { cuda::check(cudaSetDevice(number), "choosing a device"); }
 
 namespace cuda {
 namespace {

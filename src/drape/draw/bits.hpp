@@ -16,8 +16,8 @@ struct Key {
 };
 
 /// For one fingerprint, different (seed, stream) pairs give different keys.
-inline Key make_key(const Block& fingerprint, std::uint64_t seed, std::uint64_t stream) {
-  const Block mixed = philox({seed, stream ^ fingerprint.high}, fingerprint.low);
+DRAPE_HOST_DEVICE Key make_key(const Block& fingerprint, std::uint64_t seed, std::uint64_t stream) {
+  const Block mixed = plain_philox({seed, stream ^ fingerprint.high}, fingerprint.low);
   return {mixed.low, mixed.high};
 }
 

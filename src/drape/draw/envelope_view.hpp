@@ -49,11 +49,25 @@ struct LookUp {
 };
 
 /// The fast path. `x` means nothing on a miss.
-template <class Real>
+template <class Real, unsigned TableBits = kTableBits>
 DRAPE_HOST_DEVICE LookUp<Real> look_up(const Real* knots, Word<Real> word) {
-  const Real* strip = knots + word % kTableSize;
+  const Real* strip = knots + word % (1U << TableBits);
   const Real width = strip[1] - strip[0];
   return {std::fma(uniform_from<Real>(word), width, strip[0]), width > 0};
+}
+
+/// The rest of an attempt that has missed the table.
+template <class AnyBits>
+DRAPE_HOST_DEVICE Trial propose_box(const EnvelopeView& envelope, const AnyBits& bits) {
+  const Block block = bits.block(1);
+  const Box& box = envelope.pick_box(block.low);
+  const double height = std::fma(uniform_from(bits.block(2).low), box.height, box.bottom);
+  return {.a = std::fma(uniform_from(block.high), box.width, box.low),
+          .b = box.log_scale,
+          .height = height,
+          .least = box.least,
+          .most = box.most,
+          .shortcut = height < box.floor ? Shortcut::kAccept : Shortcut::kNone};
 }
 
 /// Proposes from an envelope. The evaluator takes (x, log_scale).
@@ -74,15 +88,7 @@ struct EnvelopeProposer {
   DRAPE_HOST_DEVICE Trial propose(const AnyBits& bits) const {
     const LookUp<Real> quick = look_up(knots(), bits.template table_word<Real>());
     if (quick.hit) return {.a = quick.x, .shortcut = Shortcut::kAccept};
-    const Block block = bits.block(1);
-    const Box& box = envelope.pick_box(block.low);
-    const double height = std::fma(uniform_from(bits.block(2).low), box.height, box.bottom);
-    return {.a = std::fma(uniform_from(block.high), box.width, box.low),
-            .b = box.log_scale,
-            .height = height,
-            .least = box.least,
-            .most = box.most,
-            .shortcut = height < box.floor ? Shortcut::kAccept : Shortcut::kNone};
+    return propose_box(envelope, bits);
   }
 };
 

@@ -21,7 +21,8 @@ struct alignas(16) Instruction {
   double constant = 0;
 };
 
-/// A tape compiled for evaluating trials. Its two inputs start in registers 0 and 1.
+/// A tape compiled for evaluating trials. Its two inputs start in registers 0 and 1, and any
+/// parameters in the next ones.
 struct ProgramView {
   const Instruction* instructions = nullptr;
   std::uint32_t size = 0;
@@ -41,10 +42,14 @@ struct Interpreter {
   ProgramView program;
   Function function;
 
-  DRAPE_HOST_DEVICE Value operator()(double first, double second) const {
+  DRAPE_HOST_DEVICE Value operator()(double first, double second, const Parameters& given = {},
+                                     unsigned count = 0) const {
     double registers[kMaxRegisters];
     registers[0] = first;
     registers[1] = second;
+    for (unsigned i = 0; i < kMaxParameters; ++i) {
+      if (i < count) registers[2 + i] = given.values[i];
+    }
     for (std::uint32_t i = 0; i < program.size; ++i) {
       const Instruction step = program.instructions[i];
       const auto operand = [&](std::uint8_t number) {

@@ -30,15 +30,8 @@ DRAPE_HOST_DEVICE std::uint64_t join_words(std::uint32_t low, std::uint32_t high
   return std::uint64_t{high} << 32U | low;
 }
 
-/// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011). A GPU takes it from cuRAND, whose offset
-/// counts words, so `counter.low` is below 2^62 there.
-DRAPE_HOST_DEVICE Block philox(Block counter, std::uint64_t key) {
-#ifdef __CUDA_ARCH__
-  curandStatePhilox4_32_10_t state;
-  curand_init(key, counter.high, counter.low * 4, &state);
-  const uint4 words = curand4(&state);
-  return {join_words(words.x, words.y), join_words(words.z, words.w)};
-#else
+/// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011).
+DRAPE_HOST_DEVICE Block plain_philox(Block counter, std::uint64_t key) {
   std::uint32_t key0 = low_word(key);
   std::uint32_t key1 = high_word(key);
   std::uint32_t w0 = low_word(counter.low);
@@ -56,6 +49,17 @@ DRAPE_HOST_DEVICE Block philox(Block counter, std::uint64_t key) {
     key1 += kPhiloxKeyStep1;
   }
   return {join_words(w0, w1), join_words(w2, w3)};
+}
+
+/// The same, from cuRAND on a GPU. Its offset counts words, so `counter.low` is below 2^62.
+DRAPE_HOST_DEVICE Block philox(Block counter, std::uint64_t key) {
+#ifdef __CUDA_ARCH__
+  curandStatePhilox4_32_10_t state;
+  curand_init(key, counter.high, counter.low * 4, &state);
+  const uint4 words = curand4(&state);
+  return {join_words(words.x, words.y), join_words(words.z, words.w)};
+#else
+  return plain_philox(counter, key);
 #endif
 }
 

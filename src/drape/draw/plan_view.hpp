@@ -1,13 +1,15 @@
 #pragma once
 
+#include "drape/draw/family_view.hpp"
 #include "drape/draw/interpreter.hpp"
+#include "drape/draw/job.hpp"
 #include "drape/draw/law.hpp"
 #include "drape/draw/proposers.hpp"
 
 namespace drape {
 
 /// Where a plan's trials come from.
-enum class Source : std::uint8_t { kEnvelope, kLaw, kCustom, kBeneath };
+enum class Source : std::uint8_t { kEnvelope, kLaw, kCustom, kBeneath, kFamily };
 
 /// A plan as a scheduler reads it, with its arrays in host or device memory. Trivially copyable.
 struct PlanView {
@@ -17,6 +19,7 @@ struct PlanView {
   bool is_log = false;
   EnvelopeView envelope;
   ProgramView program;
+  FamilyView family;
   Law law;
   const double* screen = nullptr;
   Domain domain;
@@ -32,9 +35,12 @@ struct PlanView {
   }
 };
 
-/// Calls `use` with the plan's proposer, for any source but kCustom.
+/// Calls `use` with the proposer of a plan that has no parameters and no custom proposal.
+#ifdef __CUDACC__
+#pragma nv_exec_check_disable
+#endif
 template <class Use>
-auto with_proposer(const PlanView& plan, Use use) {
+DRAPE_HOST_DEVICE auto with_fixed_proposer(const PlanView& plan, Use use) {
   if (plan.source == Source::kBeneath) return use(BeneathProposer{{plan.envelope}, plan.most});
   if (plan.source == Source::kLaw) {
     if (plan.screen != nullptr) return use(LawProposer<1, true>{plan.most, plan.screen});
@@ -43,6 +49,13 @@ auto with_proposer(const PlanView& plan, Use use) {
   }
   return plan.floats ? use(EnvelopeProposer<float>{plan.envelope})
                      : use(EnvelopeProposer<double>{plan.envelope});
+}
+
+/// The same for a family too.
+template <class Use>
+auto with_proposer(const PlanView& plan, const GivenColumns& given, Use use) {
+  if (plan.source == Source::kFamily) return use(FamilyProposer{plan.family, given, plan.floats});
+  return with_fixed_proposer(plan, use);
 }
 
 }  // namespace drape

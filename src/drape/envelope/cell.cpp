@@ -13,12 +13,6 @@ namespace {
 /// Covers the rounding of exp and of the subtraction before it.
 constexpr double kMargin = 1e-12;
 
-/// Doubles in order as integers, with both zeros at 0.
-std::int64_t rank_of(double x) {
-  const auto size = std::bit_cast<std::int64_t>(std::abs(x));
-  return x < 0 ? -size : size;
-}
-
 /// exp of a line is convex, so any tangent lies under it. This takes the one at the middle, or
 /// the nearest that stays above zero.
 Line line_under_exp(Line log_line, double log_scale) {

@@ -224,7 +224,13 @@ class Finisher {
 
   void judge_fits() {
     LogSum uncertain;
-    for (const Fit& fit : fits_) uncertain.add(fit.extrapolation.log_uncertainty);
+    for (Fit& fit : fits_) {
+      // The fit is to a family's highest member; another's mass there may be anything below.
+      Extrapolation& found = fit.extrapolation;
+      if (surveyor_.is_family())
+        found.log_uncertainty = std::max(found.log_uncertainty, found.log_mass);
+      uncertain.add(found.log_uncertainty);
+    }
     if (!(uncertain.log() > cover_.log_mass + maths::log(kMostUncertain))) return;
     const Fit& worst = *std::max_element(fits_.begin(), fits_.end(), [](auto& a, auto& b) {
       return a.extrapolation.log_uncertainty < b.extrapolation.log_uncertainty;
@@ -287,6 +293,15 @@ class Finisher {
 
 Domain finite_part(Domain domain) {
   return {std::max(domain.low, -kLargest), std::min(domain.high, kLargest)};
+}
+
+Cover cover_slab(Surveyor& surveyor, Domain domain, const std::string& variable) {
+  const Diagnosis say(domain, variable);
+  std::vector<Patch> patches = refine(surveyor, finite_part(domain));
+  for (const Patch& patch : patches) {
+    if (patch.range.is_undefined()) throw Refusal("it is negative or undefined on a stretch");
+  }
+  return Finisher(surveyor, std::move(patches), domain, say).run();
 }
 
 Cover cover_formula(const LogForm& form, Domain domain, const std::string& variable) {

@@ -11,6 +11,11 @@ namespace drape {
 /// cannot be sampled there. `variable` is its name in messages.
 Cover cover_formula(const LogForm& form, Domain domain, const std::string& variable);
 
+class Surveyor;
+
+/// The same for all members of one slab of a family.
+Cover cover_slab(Surveyor& surveyor, Domain domain, const std::string& variable);
+
 /// `domain` with infinite ends moved to the largest doubles.
 Domain finite_part(Domain domain);
 

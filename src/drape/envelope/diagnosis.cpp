@@ -139,11 +139,12 @@ void Diagnosis::noisy(double x) const {
 }
 
 void Diagnosis::too_narrow(double x) const {
-  throw Refusal(fmt::format(
-      "near {} the density changes within the rounding step from one double to the next, so its "
-      "mass there cannot be resolved.\nShift the variable so that this place lies at 0, and add "
-      "the shift to the samples.",
-      place(x)));
+  throw Refusal(
+      fmt::format("near {} the density changes within the rounding step from one double to the "
+                  "next: a pole there may hold infinite mass, and a peak is too narrow to "
+                  "resolve.\nKeep the domain away from a pole. For a peak, shift the variable so "
+                  "that it lies at 0, and add the shift to the samples.",
+                  place(x)));
 }
 
 void Diagnosis::unbounded(double x) const {

@@ -10,8 +10,6 @@
 namespace drape {
 namespace {
 
-/// A stretch is cut into more boxes until each loses about this much mass to its flat ceiling.
-constexpr double kBoxLoss = 6e-7;
 /// No cell counts for less than exp(this) of the whole, so that every mass is a normal double.
 constexpr double kLogLeastUnit = -90;
 
@@ -37,8 +35,9 @@ std::vector<ScaledCell> scale(std::span<const Cell> cells, double log_total) {
 /// Covers the cells with boxes. Until `finish`, a box's bottom and height are not yet known.
 class BoxLayer {
  public:
-  BoxLayer(std::span<const ScaledCell> cells, std::span<const Domain> strips) {
-    boxes_.reserve(3 * kTableSize + 2 * cells.size());
+  BoxLayer(std::span<const ScaledCell> cells, std::span<const Domain> strips, double box_loss)
+      : box_loss_(box_loss) {
+    boxes_.reserve(2 * strips.size() + 2 * cells.size());
     parts_.reserve(boxes_.capacity());
     auto strip = strips.begin();
     for (const ScaledCell& scaled : cells) {
@@ -93,7 +92,7 @@ class BoxLayer {
     const double share = cell.high > cell.low ? (high - low) / cell.width() : 1;
     const double loss =
         scaled.unit * share * share * std::abs(cell.ceiling.last - cell.ceiling.first);
-    const int count = 1 + static_cast<int>(std::sqrt(loss / kBoxLoss));
+    const int count = 1 + static_cast<int>(std::sqrt(loss / box_loss_));
     const double step = (high - low) / count;
     for (int i = 1; i <= count; ++i) {
       const double end = i == count ? high : std::min(high - (count - i) * step, high);
@@ -127,40 +126,42 @@ class BoxLayer {
 
   std::vector<Box> boxes_;
   std::vector<Part> parts_;
+  double box_loss_;
   double total_ = 0;
 };
 
 /// About how much the flat ceilings of boxes will add to the cells' sloping ones.
-double flattening_loss(std::span<const ScaledCell> cells) {
+double flattening_loss(std::span<const ScaledCell> cells, const Packing& packing) {
   double loss = 0;
   for (const ScaledCell& scaled : cells) {
     const double whole =
         scaled.unit * std::abs(scaled.cell.ceiling.last - scaled.cell.ceiling.first);
-    const double strips = scaled.unit * scaled.cell.floor.mean() * kTableSize;
+    const double strips = scaled.unit * scaled.cell.floor.mean() * packing.table_size;
     const double pieces = std::max(strips + 0.5, 1.0);
-    loss += whole / 2 / (pieces * (1 + std::floor(std::sqrt(whole / kBoxLoss) / pieces)));
+    loss += whole / 2 / (pieces * (1 + std::floor(std::sqrt(whole / packing.box_loss) / pieces)));
   }
   return loss;
 }
 
 template <class Real>
-void pack_into(std::span<const ScaledCell> cells, bool trusts_floors, std::vector<Real>& knots,
-               Envelope& envelope) {
+void pack_into(std::span<const ScaledCell> cells, const Packing& packing, bool trusts_floors,
+               std::vector<Real>& knots, Envelope& envelope) {
   // Strips are laid for a guess of the envelope's area. They can be lowered to fit, never raised.
-  double guess = 1 + 1.15 * flattening_loss(cells) + 2e-5;
+  double guess = 1 + 1.15 * flattening_loss(cells, packing) + 2e-5;
   for (double margin = 1e-4;; margin *= 2) {
-    const std::vector<Domain> strips = lay_strips<Real>(cells, guess / kTableSize);
-    BoxLayer layer(cells, strips);
+    const std::vector<Domain> strips =
+        lay_strips<Real>(cells, guess / packing.table_size, packing.table_size);
+    BoxLayer layer(cells, strips, packing.box_loss);
     // Leaves room for the rounding of the sum and of the weights.
     const double total = layer.total() * (1 + 1e-10);
     if (total > guess) {
       guess = total * (1 + margin);
       continue;
     }
-    const double area = total / kTableSize;
-    const auto box_entries = static_cast<double>(kTableSize - strips.size());
+    const double area = total / packing.table_size;
+    const auto box_entries = static_cast<double>(packing.table_size - strips.size());
     std::move(layer).finish(area, area * box_entries, trusts_floors, envelope);
-    knots = knots_of<Real>(strips);
+    knots = knots_of<Real>(strips, packing.table_size);
     envelope.log_area += maths::log(total);
     return;
   }
@@ -168,13 +169,14 @@ void pack_into(std::span<const ScaledCell> cells, bool trusts_floors, std::vecto
 
 }  // namespace
 
-Envelope pack(std::span<const Cell> cells, bool floats, bool trusts_floors) {
+Envelope pack(std::span<const Cell> cells, bool floats, bool trusts_floors,
+              const Packing& packing) {
   Envelope envelope{.log_area = log_ceiling_mass(cells)};
   const std::vector<ScaledCell> scaled = scale(cells, envelope.log_area);
   if (floats) {
-    pack_into(scaled, trusts_floors, envelope.float_knots, envelope);
+    pack_into(scaled, packing, trusts_floors, envelope.float_knots, envelope);
   } else {
-    pack_into(scaled, trusts_floors, envelope.double_knots, envelope);
+    pack_into(scaled, packing, trusts_floors, envelope.double_knots, envelope);
   }
   return envelope;
 }

@@ -28,8 +28,15 @@ struct Envelope {
   }
 };
 
+struct Packing {
+  unsigned table_size = kTableSize;
+  /// A stretch is cut into more boxes until each loses about this much mass to its flat ceiling.
+  double box_loss = 6e-7;
+};
+
 /// `cells` are in order, bounded, and hold some mass. With `trusts_floors` false, a density that
 /// turns out below a floor is a fault as well.
-Envelope pack(std::span<const Cell> cells, bool floats, bool trusts_floors);
+Envelope pack(std::span<const Cell> cells, bool floats, bool trusts_floors,
+              const Packing& packing = {});
 
 }  // namespace drape

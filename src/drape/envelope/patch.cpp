@@ -56,15 +56,35 @@ double relative_noise(const Interval& log_value) {
   return log_value.is_undefined() ? 1 : std::min(log_value.width(), 1.0);
 }
 
+Interval Surveyor::highest(const Edge& edge) const {
+  Interval result = edge.result();
+  if (is_family() && edge.rounding < kInfinity)
+    result.low = std::max(result.low, result.high - edge.rounding);
+  return result;
+}
+
+Interval Surveyor::highest_at(const Slice& slice, double x) {
+  encloser_.at(slice, x, edges_[0]);
+  return highest(edges_[0]);
+}
+
 Patch Surveyor::patch(const SlicePointer& slice, const Edge& low, const Edge& high) {
   const Jet jet = encloser_.between(*slice, low, high);
   Patch result{.cell = bounded_cell(low.x, high.x, jet, low.result(), high.result()),
                .range = jet.value,
-               .at_low = low.result(),
-               .at_high = high.result(),
+               .at_low = highest(low),
+               .at_high = highest(high),
                .slice = encloser_.narrowed(slice)};
   result.cell.noise = std::max(relative_noise(result.at_low), relative_noise(result.at_high));
   result.log_unit = result.cell.log_unit();
+  if (is_family() && std::isfinite(result.cell.log_scale)) {
+    // The geometric mean of the ends' own gaps, which is next to nothing for a steep patch.
+    const Interval& a = low.result();
+    const Interval& b = high.result();
+    const double share = -maths::expm1(-std::min(std::sqrt(a.width() * b.width()), 1.0));
+    const double slack = share * maths::exp((a.high + b.high) / 2 - result.cell.log_scale);
+    if (slack > 0) result.slack = std::min(slack, 0.95 * result.gap());
+  }
   return result;
 }
 
@@ -84,7 +104,7 @@ std::array<Patch, 2> Surveyor::split(const Patch& patch, double middle) {
 
 Interval Surveyor::inside(const Patch& patch) {
   // Off centre, so that evenly spaced poles cannot fall on it and on both ends.
-  return encloser_.at(*patch.slice, patch.cell.low + 0.381966011 * patch.cell.width());
+  return highest_at(*patch.slice, patch.cell.low + 0.381966011 * patch.cell.width());
 }
 
 bool Surveyor::is_noise_bound(const Patch& patch) {

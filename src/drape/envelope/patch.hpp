@@ -10,17 +10,22 @@ namespace drape {
 /// A stretch of x with what intervals say of a log-density there.
 struct Patch {
   Cell cell;
-  /// The log-density over the whole stretch, and at its two ends.
+  /// The log-density over the whole stretch, and at its two ends. For a family, the ends are those
+  /// of the highest member there.
   Interval range;
   Interval at_low;
   Interval at_high;
   SlicePointer slice;
   /// `cell.log_unit()`, kept because it is asked for often.
   double log_unit = 0;
+  /// The part of the gap that comes from the range of a family's parameters, which no split
+  /// narrows.
+  double slack = 0;
   /// No split can narrow the gap: the ends are neighbouring doubles, or rounding dominates.
   bool is_stuck = false;
 
   double gap() const { return cell.ceiling.mean() - cell.floor.mean(); }
+  double closable_gap() const { return gap() - slack; }
   bool is_unbounded() const { return cell.log_scale == kInfinity; }
   double highest_end() const { return std::max(at_low.high, at_high.high); }
   bool cancels_at_ends(double noise) const;
@@ -32,12 +37,28 @@ bool is_lost(const Interval& log_value);
 /// The width of an enclosure of a log-density, as a share of the density's upper end.
 double relative_noise(const Interval& log_value);
 
+/// How far refinement goes.
+struct Effort {
+  /// The share of the mass that the gaps may add up to.
+  double gap = 1e-3;
+  /// The gap allowed grows once there are this many patches.
+  double easy_patches = 2500;
+  std::size_t most_patches = 150'000;
+};
+
 /// Makes and splits patches of one tape.
 class Surveyor {
  public:
   explicit Surveyor(const Tape& tape) : whole_(slice_of(tape)) {}
 
-  Interval at(double x) { return encloser_.at(*whole_, x); }
+  /// For a tape with further variables, which keep to `others`.
+  Surveyor(SlicePointer slice, std::vector<Interval> others, const Effort& effort)
+      : whole_(std::move(slice)), encloser_(std::move(others)), effort_(effort) {}
+
+  const Effort& effort() const { return effort_; }
+  bool is_family() const { return encloser_.has_spread(); }
+
+  Interval at(double x) { return highest_at(*whole_, x); }
   Interval between(double low, double high) { return encloser_.between(*whole_, low, high).value; }
 
   Patch patch(double low, double high);
@@ -54,11 +75,14 @@ class Surveyor {
 
  private:
   Patch patch(const SlicePointer& slice, const Edge& low, const Edge& high);
+  Interval highest_at(const Slice& slice, double x);
+  Interval highest(const Edge& edge) const;
   /// The log-density at one inner point.
   Interval inside(const Patch& patch);
 
   SlicePointer whole_;
   Encloser encloser_;
+  Effort effort_;
   std::array<Edge, 3> edges_;
 };
 

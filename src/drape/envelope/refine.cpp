@@ -8,10 +8,6 @@
 namespace drape {
 namespace {
 
-constexpr double kGapTarget = 1e-3;
-/// The gap allowed grows once set-up has done the work of this many splits of a short formula.
-constexpr double kEasySplits = 2500;
-constexpr std::size_t kMaxPatches = 150'000;
 /// Room to close in on about a thousand poles.
 constexpr std::size_t kMaxUnboundedPatches = 60'000;
 constexpr int kMostCancellingSplits = 8000;
@@ -75,7 +71,7 @@ class Refiner {
       patch.is_stuck = true;
       return;
     }
-    if (patch.gap() > 0) queue_.push({patch.log_unit + maths::log(patch.gap()), index});
+    if (patch.gap() > 0) queue_.push({patch.log_unit + maths::log(patch.closable_gap()), index});
   }
 
   /// Noise varies from point to point, so the edge of a cancelling stretch comes out ragged.
@@ -104,7 +100,8 @@ class Refiner {
 
   bool can_go_on() const {
     if (policy_ == Cancellation::kStop && cancelling_splits_ >= kMostCancellingSplits) return false;
-    return !queue_.empty() && !found_undefined_ && patches_.size() < kMaxPatches &&
+    return !queue_.empty() && !found_undefined_ &&
+           patches_.size() < surveyor_.effort().most_patches &&
            work() < granted(surveyor_, 20'000) + 1.2e7;
   }
 
@@ -117,12 +114,14 @@ class Refiner {
     LogSum gap;
     LogSum mass;
     for (const Patch& patch : patches_) {
-      if (!patch.is_stuck) gap.add(patch.log_unit, patch.gap());
+      if (!patch.is_stuck) gap.add(patch.log_unit, patch.closable_gap());
       mass.add(patch.log_unit, (patch.is_stuck ? patch.cell.floor : patch.cell.ceiling).mean());
     }
-    const double effort = std::max(static_cast<double>(patches_.size()) / kEasySplits,
-                                   work() / granted(surveyor_, 1000) / 4);
-    const double allowed = std::clamp(kGapTarget * effort * std::sqrt(effort), kGapTarget, 0.4);
+    const double effort =
+        std::max(static_cast<double>(patches_.size()) / surveyor_.effort().easy_patches,
+                 work() / granted(surveyor_, 1000) / 4);
+    const double target = surveyor_.effort().gap;
+    const double allowed = std::clamp(target * effort * std::sqrt(effort), target, 0.4);
     return gap.log() - mass.log() <= maths::log(allowed);
   }
 

@@ -5,8 +5,6 @@
 #include <cmath>
 #include <limits>
 
-#include "drape/draw/envelope_view.hpp"
-
 namespace drape {
 namespace {
 
@@ -26,7 +24,7 @@ class StripLayer {
 
   std::vector<Domain> run() {
     std::vector<Domain> strips;
-    strips.reserve(kTableSize);
+    strips.reserve(static_cast<std::size_t>(1 / area_) + 1);
     while (settle()) {
       if (const auto end = strip_end()) {
         strips.push_back({x_, *end});
@@ -128,22 +126,23 @@ class StripLayer {
 }  // namespace
 
 template <class Real>
-std::vector<Domain> lay_strips(std::span<const ScaledCell> cells, double area) {
+std::vector<Domain> lay_strips(std::span<const ScaledCell> cells, double area,
+                               unsigned table_size) {
   std::vector<Domain> strips = StripLayer<Real>(cells, area).run();
   // Each break between strips takes an entry, and at least one entry leads to the boxes.
   std::size_t entries = 0;
   for (std::size_t i = 0; i < strips.size(); ++i) {
     entries += i > 0 && strips[i - 1].high != strips[i].low ? 2 : 1;
-    if (entries >= kTableSize) strips.resize(i);
+    if (entries >= table_size) strips.resize(i);
   }
   return strips;
 }
 
 template <class Real>
-std::vector<Real> knots_of(std::span<const Domain> strips) {
+std::vector<Real> knots_of(std::span<const Domain> strips, unsigned table_size) {
   // Runs of touching strips go in from right to left, so the entry between two runs falls.
   std::vector<Real> knots;
-  knots.reserve(kTableSize + 1);
+  knots.reserve(table_size + 1);
   for (std::size_t last = strips.size(); last > 0;) {
     std::size_t first = last - 1;
     while (first > 0 && strips[first - 1].high == strips[first].low) --first;
@@ -151,13 +150,13 @@ std::vector<Real> knots_of(std::span<const Domain> strips) {
     for (std::size_t i = first; i < last; ++i) knots.push_back(static_cast<Real>(strips[i].high));
     last = first;
   }
-  knots.resize(kTableSize + 1, knots.empty() ? 0 : knots.back());
+  knots.resize(table_size + 1, knots.empty() ? 0 : knots.back());
   return knots;
 }
 
-template std::vector<Domain> lay_strips<double>(std::span<const ScaledCell>, double);
-template std::vector<Domain> lay_strips<float>(std::span<const ScaledCell>, double);
-template std::vector<double> knots_of<double>(std::span<const Domain>);
-template std::vector<float> knots_of<float>(std::span<const Domain>);
+template std::vector<Domain> lay_strips<double>(std::span<const ScaledCell>, double, unsigned);
+template std::vector<Domain> lay_strips<float>(std::span<const ScaledCell>, double, unsigned);
+template std::vector<double> knots_of<double>(std::span<const Domain>, unsigned);
+template std::vector<float> knots_of<float>(std::span<const Domain>, unsigned);
 
 }  // namespace drape

@@ -10,6 +10,11 @@ Interval constant_range(double value) {
   return std::isnan(value) ? Interval::undefined() : Interval::point(value);
 }
 
+/// A slope such as 0/0 or a true infinity says nothing.
+Interval usable(const Interval& slope) {
+  return slope.low < kInfinity && slope.high > -kInfinity ? slope : Interval::whole();
+}
+
 /// The most that a quantity can reach between ends `a` and `b`, given its slope.
 double peak(double a, double b, const Interval& slope) {
   if (slope.low >= 0) return b;
@@ -63,27 +68,75 @@ SlicePointer slice_of(const Tape& tape) {
       step.operands[0] = static_cast<NodeId>(slice->frozen.size());
       slice->frozen.push_back({constant_range(node.value), {}});
     }
+    if (node.op == Op::kVariable) step.operands[0] = static_cast<NodeId>(node.value);
     varies.push_back(varying > 0 || node.op == Op::kVariable);
     slice->steps.push_back(step);
   }
   return slice;
 }
 
-const Interval& Encloser::at(const Slice& slice, double x, Edge& edge) {
-  edge.x = x;
-  edge.values.resize(slice.steps.size());
-  Interval* values = edge.values.data();
+Encloser::Encloser(std::vector<Interval> others) : others_(std::move(others)) {
+  for (std::size_t i = 0; i < others_.size(); ++i) {
+    if (!others_[i].is_point()) spread_ = i + 1;
+  }
+}
+
+/// With the other variables at the middles of their ranges.
+void Encloser::evaluate(const Slice& slice, double x, std::vector<Interval>& all) {
+  all.resize(slice.steps.size());
+  Interval* values = all.data();
   for (std::size_t i = 0; i < slice.steps.size(); ++i) {
     const auto& [op, entangled, in] = slice.steps[i];
     if (op == Op::kConstant) {
       values[i] = slice.frozen[in[0]].value;
     } else if (op == Op::kVariable) {
-      values[i] = Interval::point(x);
+      values[i] = Interval::point(in[0] == 0 ? x : others_[in[0] - 1].middle());
     } else {
       values[i] = value_rule(op, values[in[0]], values[in[1]], values[in[2]]);
     }
   }
   work_ += slice.steps.size();
+}
+
+/// Widens the central values to the other variables' whole ranges, by the mean-value form.
+void Encloser::spread(const Slice& slice, double x, std::vector<Interval>& values) {
+  evaluate(slice, x, central_);
+  values = central_;
+  slopes_.assign(slice.steps.size(), {});
+  for (std::size_t i = 0; i < slice.steps.size(); ++i) {
+    const auto& [op, entangled, in] = slice.steps[i];
+    if (op == Op::kVariable && in[0] > 0 && in[0] <= spread_) {
+      values[i] = others_[in[0] - 1];
+      slopes_[i][in[0] - 1] = Interval::point(1);
+    }
+    std::array<bool, kMaxParameters> moves{};
+    for (int k = 0; k < arity(op); ++k) {
+      for (std::size_t j = 0; j < spread_; ++j)
+        moves[j] = moves[j] || slopes_[in[k]][j].largest_size() > 0;
+    }
+    if (moves == std::array<bool, kMaxParameters>{}) continue;
+    values[i] = value_rule(op, values[in[0]], values[in[1]], values[in[2]]);
+    Interval allowed = central_[i];
+    for (std::size_t j = 0; j < spread_; ++j) {
+      if (!moves[j]) continue;
+      const auto jet = [&, &in = in](int k) { return Jet{values[in[k]], slopes_[in[k]][j]}; };
+      slopes_[i][j] = usable(slope_rule(op, values[i], jet(0), jet(1), jet(2)));
+      allowed = allowed + slopes_[i][j] * (others_[j] - Interval::point(others_[j].middle()));
+    }
+    if (entangled && !values[i].partial && central_[i].is_finite())
+      values[i] = intersect(values[i], allowed);
+  }
+  work_ += 2 * slice.steps.size();
+}
+
+const Interval& Encloser::at(const Slice& slice, double x, Edge& edge) {
+  edge.x = x;
+  if (has_spread()) {
+    spread(slice, x, edge.values);
+  } else {
+    evaluate(slice, x, edge.values);
+  }
+  edge.rounding = (has_spread() ? central_ : edge.values).back().width();
   return edge.result();
 }
 
@@ -96,16 +149,13 @@ void Encloser::sweep(const Slice& slice, const Jet& x, Adjust adjust) {
     if (op == Op::kConstant) {
       jet = slice.frozen[in[0]];
     } else if (op == Op::kVariable) {
-      jet = x;
+      jet = in[0] == 0 ? x : Jet{others_[in[0] - 1], {}};
     } else {
       const Jet& a = jets_[in[0]];
       const Jet& b = jets_[in[1]];
       const Jet& c = jets_[in[2]];
       jet.value = value_rule(op, a.value, b.value, c.value);
-      jet.slope = slope_rule(op, jet.value, a, b, c);
-      // A slope such as 0/0 or a true infinity says nothing.
-      if (!(jet.slope.low < kInfinity && jet.slope.high > -kInfinity))
-        jet.slope = Interval::whole();
+      jet.slope = usable(slope_rule(op, jet.value, a, b, c));
       adjust(i, jet);
     }
   }
@@ -157,7 +207,8 @@ double Encloser::underflow_effect(const Slice& slice, const Interval& range) {
 
 SlicePointer Encloser::narrowed(const SlicePointer& slice) const {
   const std::size_t size = slice->steps.size();
-  if (size < kShortSlice) return slice;
+  // A frozen step would lose its slopes in the other variables.
+  if (size < kShortSlice || has_spread()) return slice;
   enum class Need : std::uint8_t { kNone, kFrozen, kLive };
   std::vector<Need> needs(size, Need::kNone);
   needs.back() = Need::kLive;
@@ -192,13 +243,15 @@ SlicePointer Encloser::narrowed(const SlicePointer& slice) const {
   return result;
 }
 
-std::vector<Interval> node_ranges(const Tape& tape, const Interval& range) {
-  std::vector<Interval> ranges(tape.size(), range);
+std::vector<Interval> node_ranges(const Tape& tape, std::span<const Interval> variables) {
+  std::vector<Interval> ranges(tape.size());
   for (std::size_t i = 0; i < tape.size(); ++i) {
     const auto& [op, in, value] = tape[i];
     if (op == Op::kConstant) {
       ranges[i] = constant_range(value);
-    } else if (op != Op::kVariable) {
+    } else if (op == Op::kVariable) {
+      ranges[i] = variables[static_cast<std::size_t>(value)];
+    } else {
       ranges[i] = value_rule(op, ranges[in[0]], ranges[in[1]], ranges[in[2]]);
     }
   }

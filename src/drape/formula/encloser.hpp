@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "drape/formula/rules.hpp"
@@ -16,7 +17,7 @@ struct Slice {
     Op op = Op::kConstant;
     /// Both operands vary, so the plain interval is loose and the slope can tighten it.
     bool entangled = false;
-    /// For a constant, the first is its place in `frozen`.
+    /// For a constant, the first is its place in `frozen`; for a variable, its number.
     std::array<NodeId, 3> operands{};
   };
   std::vector<Step> steps;
@@ -30,12 +31,22 @@ SlicePointer slice_of(const Tape& tape);
 struct Edge {
   double x = 0;
   std::vector<Interval> values;
+  /// The width of the result that is due to rounding, and not to the ranges of parameters.
+  double rounding = 0;
   const Interval& result() const { return values.back(); }
 };
 
 /// Evaluates slices on intervals of x.
 class Encloser {
  public:
+  /// `others` are the ranges of the variables after x, and every enclosure holds across them all.
+  /// Only the first kMaxParameters may be more than points.
+  explicit Encloser(std::vector<Interval> others = {});
+  bool has_spread() const { return spread_ > 0; }
+
+  /// The result's slope in each of those variables, at the point that `at` was last given.
+  std::array<Interval, kMaxParameters> parameter_slopes() const { return slopes_.back(); }
+
   const Interval& at(const Slice& slice, double x, Edge& edge);
   Interval at(const Slice& slice, double x) { return at(slice, x, first_); }
 
@@ -61,13 +72,21 @@ class Encloser {
   template <class Adjust>
   void sweep(const Slice& slice, const Jet& x, Adjust adjust);
 
+  void evaluate(const Slice& slice, double x, std::vector<Interval>& values);
+  void spread(const Slice& slice, double x, std::vector<Interval>& values);
+
+  std::vector<Interval> others_;
+  /// How many of them, from the first, reach to the last that is more than a point.
+  std::size_t spread_ = 0;
+  std::vector<Interval> central_;
+  std::vector<std::array<Interval, kMaxParameters>> slopes_{1};
   Edge first_;
   Edge second_;
   std::vector<Jet> jets_;
   std::uint64_t work_ = 0;
 };
 
-/// The plain interval of every node of `tape` for x in `range`.
-std::vector<Interval> node_ranges(const Tape& tape, const Interval& range);
+/// The plain interval of every node of `tape` for `variables` in their ranges.
+std::vector<Interval> node_ranges(const Tape& tape, std::span<const Interval> variables);
 
 }  // namespace drape

@@ -6,20 +6,43 @@
 #include <utility>
 
 #include "drape/error.hpp"
+#include "drape/float_mode.hpp"
 #include "drape/formula/parser.hpp"
 
 namespace drape {
 
 Formula::Formula(std::string_view text, const Constants& constants, std::string variable)
-    : variable_(std::move(variable)) {
-  if (constants.contains(variable_)) {
-    throw Refusal(fmt::format("'{}' is the variable, so it cannot also be a constant", variable_));
-  }
+    : Formula(text, constants, std::vector{std::move(variable)}) {}
+
+Formula::Formula(std::string_view text, const Constants& constants,
+                 std::vector<std::string> variables)
+    : variables_(std::move(variables)) {
+  const DefaultFloatMode mode;
   Recorder recorder;
   Names names = names_of(constants, recorder);
-  require_name(variable_);
-  names[variable_] = Expr::variable(recorder, 0);
+  int number = 0;
+  for (const std::string& name : variables_) {
+    require_name(name);
+    if (constants.contains(name)) {
+      throw Refusal(fmt::format(
+          "'{}' is the variable or a parameter, so it cannot also be a constant", name));
+    }
+    if (!names.emplace(name, Expr::variable(recorder, number++)).second) {
+      throw Refusal(fmt::format("'{}' names two things", name));
+    }
+  }
   keep(recorder, parse(text, std::move(names), recorder));
+}
+
+Formula::Formula(const std::function<Expr(std::span<const Expr>)>& function,
+                 std::vector<std::string> variables)
+    : variables_(std::move(variables)) {
+  const DefaultFloatMode mode;
+  Recorder recorder;
+  std::vector<Expr> arguments(variables_.size());
+  for (std::size_t i = 0; i < arguments.size(); ++i)
+    arguments[i] = Expr::variable(recorder, static_cast<int>(i));
+  keep(recorder, function(arguments));
 }
 
 void Formula::keep(Recorder& recorder, const Expr& result) {
@@ -31,6 +54,7 @@ void Formula::keep(Recorder& recorder, const Expr& result) {
 }
 
 double evaluate_constant(std::string_view text, const Constants& constants) {
+  const DefaultFloatMode mode;
   Recorder recorder;
   const auto value = parse(text, names_of(constants, recorder), recorder).constant();
   if (!value) throw Refusal(fmt::format("'{}' lies beyond the range of doubles", text));

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include "drape/formula/densities.hpp"
 #include "drape/formula/expr.hpp"
@@ -22,7 +23,7 @@ using Constants = std::map<std::string, double, std::less<>>;
 template <class Function>
 concept Traceable = std::is_invocable_r_v<Expr, const Function&, Expr>;
 
-/// A function of one variable that drape can see into, and so can prove bounds on.
+/// A function that drape can see into, and so can prove bounds on.
 class Formula {
  public:
   /// Throws a `Refusal` that points at the place of any mistake.
@@ -31,19 +32,22 @@ class Formula {
 
   /// Calls `function` once and records what it does.
   template <Traceable Function>
-  explicit Formula(const Function& function) {
-    Recorder recorder;
-    keep(recorder, function(Expr::variable(recorder, 0)));
-  }
+  explicit Formula(const Function& function)
+      : Formula([&](std::span<const Expr> x) -> Expr { return function(x[0]); }, {"x"}) {}
+
+  /// The same for several variables, which the tape numbers in order.
+  Formula(std::string_view text, const Constants& constants, std::vector<std::string> variables);
+  Formula(const std::function<Expr(std::span<const Expr>)>& function,
+          std::vector<std::string> variables);
 
   const Tape& tape() const { return tape_; }
-  const std::string& variable() const { return variable_; }
+  const std::string& variable() const { return variables_.front(); }
 
  private:
   void keep(Recorder& recorder, const Expr& result);
 
   Tape tape_;
-  std::string variable_ = "x";
+  std::vector<std::string> variables_;
 };
 
 /// The value of a formula with no variable, such as "-pi/2" or "inf".

@@ -26,6 +26,7 @@ struct Interval {
   bool contains(double value) const { return low <= value && value <= high; }
   double width() const { return is_point() ? 0 : high - low; }
   /// Sizes are never -0, which would turn the sign of a quotient.
+  double middle() const { return is_point() ? low : low / 2 + high / 2; }
   double largest_size() const { return std::abs(std::max(-low, high)); }
   double smallest_size() const { return std::abs(std::max({low, -high, 0.0})); }
 };

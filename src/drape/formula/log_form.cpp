@@ -179,8 +179,8 @@ Form form_of(Op op, const Interval& range, const Form& a, const Form& b, const F
 
 }  // namespace
 
-LogForm log_form(const Tape& tape, bool is_log, const Interval& range) {
-  const std::vector<Interval> ranges = node_ranges(tape, range);
+LogForm log_form(const Tape& tape, bool is_log, std::span<const Interval> variables) {
+  const std::vector<Interval> ranges = node_ranges(tape, variables);
   Recorder recorder;
   std::vector<Form> forms;
   forms.reserve(tape.size());

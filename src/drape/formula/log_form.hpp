@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "drape/formula/interval.hpp"
 #include "drape/formula/tape.hpp"
 
@@ -13,7 +15,11 @@ struct LogForm {
   Tape sign;
 };
 
-/// `tape` is a density, or its log if `is_log`, with x in `range`.
-LogForm log_form(const Tape& tape, bool is_log, const Interval& range);
+/// `tape` is a density, or its log if `is_log`, with `variables` in their ranges.
+LogForm log_form(const Tape& tape, bool is_log, std::span<const Interval> variables);
+
+inline LogForm log_form(const Tape& tape, bool is_log, const Interval& range) {
+  return log_form(tape, is_log, std::span(&range, 1));
+}
 
 }  // namespace drape

@@ -100,9 +100,12 @@ Tape schedule(const Tape& tape, Thrift thrift) {
   return order;
 }
 
-/// Hands out the lowest free register. The first two always hold the inputs.
+/// Hands out the lowest free register. The first few always hold the inputs.
 class Registers {
  public:
+  explicit Registers(int inputs)
+      : inputs_(inputs), busy_((std::uint64_t{1} << inputs) - 1), count_(inputs) {}
+
   std::uint8_t take() {
     const int lowest = std::countr_one(busy_);
     count_ = std::max(count_, lowest + 1);
@@ -110,13 +113,14 @@ class Registers {
     return static_cast<std::uint8_t>(lowest);
   }
   void release(std::uint8_t number) {
-    if (number >= 2 && number < kMaxRegisters) busy_ &= ~(std::uint64_t{1} << number);
+    if (number >= inputs_ && number < kMaxRegisters) busy_ &= ~(std::uint64_t{1} << number);
   }
   int count() const { return count_; }
 
  private:
-  std::uint64_t busy_ = 0b11;
-  int count_ = 2;
+  int inputs_;
+  std::uint64_t busy_;
+  int count_;
 };
 
 }  // namespace
@@ -141,7 +145,11 @@ bool Program::assign_registers(const Tape& order) {
     for (int k = 0; k < arity(order[i].op); ++k) last_use[order[i].operands[k]] = i;
   }
   instructions_.clear();
-  Registers registers;
+  int inputs = 2;
+  for (const Node& node : order) {
+    if (node.op == Op::kVariable) inputs = std::max(inputs, static_cast<int>(node.value) + 1);
+  }
+  Registers registers(inputs);
   std::vector<std::uint8_t> home(order.size(), kImmediate);
   for (std::size_t i = 0; i < order.size(); ++i) {
     const auto& [op, operands, value] = order[i];

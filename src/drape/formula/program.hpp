@@ -7,7 +7,8 @@
 
 namespace drape {
 
-/// Instructions that compute a trial's `Value` from variables 0 and 1.
+/// Instructions that compute a trial's `Value` from variables 0 and 1, and any parameters
+/// after them.
 class Program {
  public:
   Program() = default;

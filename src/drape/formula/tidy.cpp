@@ -80,8 +80,8 @@ Expr quotient(const Expr& a, const Expr& b) {
 
 }  // namespace
 
-Tape tidy(const Tape& tape, const Interval& range) {
-  const std::vector<Interval> ranges = node_ranges(tape, range);
+Tape tidy(const Tape& tape, std::span<const Interval> variables) {
+  const std::vector<Interval> ranges = node_ranges(tape, variables);
   const std::vector<bool> is_running = running_totals(tape);
   Recorder recorder;
   std::vector<Expr> made;

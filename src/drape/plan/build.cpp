@@ -87,7 +87,7 @@ std::shared_ptr<const Model> finish_by_trying(std::shared_ptr<Model> model) {
   const Tally tally = on_device ? cuda::fill_host(*plan, job, Backend::kCudaRounds)
                                 : cpu::fill(*plan, job, Backend::kCpu, 1);
   model->function = function;
-  raise_any_fault(*model, tally.fault);
+  raise_any_fault(*model, tally.fault, {});
   model->facts.acceptance = samples.size() / static_cast<double>(tally.proposals);
   return model;
 }
@@ -128,8 +128,9 @@ std::shared_ptr<const Model> build_log_concave(const Density& density, Domain do
 
 std::shared_ptr<const Model> build_beneath(const Density& density, const Model& above,
                                            double bound) {
-  if (above.is_opaque()) {
-    throw Refusal("a sampler that serves as a proposal must be made from a formula");
+  if (above.log_density.empty()) {
+    throw Refusal(
+        "a sampler that serves as a proposal must be made from a formula, without parameters");
   }
   const Domain ends = above.view.domain;
   const Domain domain{ends.low == -kLargest ? -kInfinity : ends.low,

@@ -12,4 +12,6 @@ std::shared_ptr<const Model> build_log_concave(const Density& density, Domain do
 std::shared_ptr<const Model> build_beneath(const Density& density, const Model& above,
                                            double bound);
 
+std::shared_ptr<const Model> build_family(const Family& family);
+
 }  // namespace drape

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "drape/cpu/schedule.hpp"
+#include <algorithm>
+
+#include "drape/cpu/parallel.hpp"
 #include "drape/error.hpp"
 
 namespace drape {
@@ -33,7 +35,9 @@ void require_feasible(const Model& model, std::uint64_t count, const Draw& draw)
 
 bool prefers_gpu(const Model& model, std::uint64_t count, const Draw& draw, bool to_device) {
   if (!has_kernels(model)) return false;
-  if (to_device || model.is_device_only) return true;
+  const bool reads_device = std::any_of(draw.given.begin(), draw.given.end(),
+                                        [](const Given& given) { return given.is_on_device; });
+  if (to_device || reads_device || model.is_device_only) return true;
   const double cost = sample_cost(model);
   if (cost * static_cast<double>(count) < kWorthGpu) return false;
   const double shared_cost = cost / cpu::thread_limit(draw.threads);
@@ -47,6 +51,8 @@ double sample_cost(const Model& model) {
   const double evaluation = 2 + 0.2 * static_cast<double>(model.program.instructions().size()) +
                             (model.is_opaque() ? 20 : 0);
   const double acceptance = model.facts.acceptance;
+  if (model.view.source == Source::kFamily)
+    return 3 + 2 * (1 - acceptance) * (20 + evaluation) / acceptance;
   if (model.view.source != Source::kEnvelope) return evaluation / acceptance;
   return 0.6 + (1.003 - acceptance) * (20 + evaluation) / acceptance;
 }

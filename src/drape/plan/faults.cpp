@@ -26,7 +26,7 @@ namespace {
         "imply.\nGive it as a formula, or with a proposal and a bound.",
         place));
   }
-  if (view.source == Source::kEnvelope) {
+  if (view.source == Source::kEnvelope || view.source == Source::kFamily) {
     throw Failure(
         fmt::format("the density passed its proved ceiling at {}; this is a bug in drape", place));
   }
@@ -38,6 +38,16 @@ namespace {
       view.source == Source::kLaw ? maths::log_shape(view.law, value.x) + view.law.log_peak : kNaN;
   const double log_excess = maths::log(value.ratio);
   refuse_bound(model, value.x, log_g + view.log_bound, log_excess, log_excess + view.log_bound);
+}
+
+[[noreturn]] void refuse_given(const Model& model, const Fault& fault,
+                               std::optional<std::uint64_t> first_slot) {
+  const Parameter& parameter =
+      model.family.parameters.at(static_cast<std::size_t>(fault.value.ratio));
+  const std::string place = first_slot ? fmt::format("at index {}", fault.slot - *first_slot)
+                                       : fmt::format("for sample {}", fault.slot);
+  throw Refusal(fmt::format("the parameter {} is {} {}, outside its range from {} to {}",
+                            parameter.name, fault.value.x, place, parameter.low, parameter.high));
 }
 
 }  // namespace
@@ -59,11 +69,20 @@ void refuse_bound(const Model& model, double x, double log_envelope, double log_
                             model.is_opaque() ? "" : ", or leave --bound out to have one proved"));
 }
 
-void raise_any_fault(const Model& model, const Fault& fault) {
+void raise_any_fault(const Model& model, const Fault& fault,
+                     std::optional<std::uint64_t> first_slot) {
   switch (fault.kind) {
     case Fault::Kind::kNone: return;
     case Fault::Kind::kOutOfBounds: refuse_value(model, fault.value);
+    case Fault::Kind::kMisgiven: refuse_given(model, fault, first_slot);
+    case Fault::Kind::kMiscounted:
+      throw Refusal(fmt::format("this sampler has {} parameters, but a draw gave {}",
+                                fault.value.ratio, fault.value.x));
     case Fault::Kind::kOutOfRange:
+      if (std::isinf(fault.value.x)) {
+        throw Refusal(fmt::format("no number of the output type lies in the domain of sample {}",
+                                  fault.slot));
+      }
       throw Refusal(
           fmt::format("a sample, {} = {:.6g}, lies beyond the largest float, 3.4e38.\nSample "
                       "doubles, or narrow "

@@ -4,8 +4,10 @@
 
 namespace drape {
 
-/// Throws the `Refusal` that explains `fault`, if it is one.
-void raise_any_fault(const Model& model, const Fault& fault);
+/// Throws the `Refusal` that explains `fault`, if it is one. `first_slot` is that of the call,
+/// where it is known.
+void raise_any_fault(const Model& model, const Fault& fault,
+                     std::optional<std::uint64_t> first_slot);
 
 /// At x, the density is exp(log_excess) times the envelope, whose log is `log_envelope` (NaN if not
 /// known). A bound of exp(log_needed) would do.

@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "drape/error.hpp"
+#include "drape/float_mode.hpp"
 #include "drape/plan/screen.hpp"
 
 namespace drape {
@@ -64,12 +65,19 @@ Block fingerprint_of(const Plan& plan) {
   const PlanView& view = plan.view;
   std::vector<double> numbers{static_cast<double>(view.source), plan.finish.floats ? 1.0 : 0.0,
                               view.domain.low, view.domain.high, view.log_bound};
-  for (const Instruction& step : plan.model->program.instructions()) {
-    const unsigned code =
-        ((static_cast<unsigned>(step.op) * 256 + step.a) * 256 + step.b) * 256 + step.c;
-    numbers.insert(numbers.end(), {static_cast<double>(code), step.constant});
+  const FamilyTables& family = plan.model->family;
+  for (const Program* program : {&plan.model->program, &family.ends}) {
+    for (const Instruction& step : program->instructions()) {
+      const unsigned code =
+          ((static_cast<unsigned>(step.op) * 256 + step.a) * 256 + step.b) * 256 + step.c;
+      numbers.insert(numbers.end(), {static_cast<double>(code), step.constant});
+    }
   }
-  const auto knots = plan.envelope.knot_bytes();
+  for (const Parameter& parameter : family.parameters) {
+    numbers.insert(numbers.end(), {parameter.low, parameter.high});
+  }
+  const auto knots =
+      (view.source == Source::kFamily ? family.envelopes : plan.envelope).knot_bytes();
   const XXH128_hash_t hash = XXH3_128bits_withSeed(numbers.data(), numbers.size() * sizeof(double),
                                                    XXH3_64bits(knots.data(), knots.size()));
   return {hash.low64, hash.high64};
@@ -95,7 +103,8 @@ std::unique_ptr<Plan> Model::make_plan(bool floats) const {
   plan->screen = make_screen(*this);
   if (!plan->screen.empty()) plan->view.screen = plan->screen.data();
   // A sound slot runs out of attempts with odds of about exp(-4096).
-  const double attempts = std::min(4096 / facts.acceptance, 4294967295.0);
+  const double attempts =
+      std::min(4096 / std::min(facts.acceptance, least_acceptance), 4294967295.0);
   plan->finish = {.floats = floats,
                   .low = range.low,
                   .high = range.high,
@@ -108,6 +117,7 @@ std::unique_ptr<Plan> Model::make_plan(bool floats) const {
 const Plan& Model::plan(bool floats) const {
   const std::size_t index = floats ? 1 : 0;
   if (const Plan* plan = ready_[index].load(std::memory_order_acquire)) return *plan;
+  const DefaultFloatMode mode;
   const std::scoped_lock lock(mutex_);
   if (!plans_[index]) plans_[index] = make_plan(floats);
   ready_[index].store(plans_[index].get(), std::memory_order_release);

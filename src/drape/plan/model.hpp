@@ -8,6 +8,7 @@
 #include <string>
 
 #include "drape/envelope/envelope.hpp"
+#include "drape/envelope/slabs.hpp"
 #include "drape/formula/program.hpp"
 #include "drape/sampler.hpp"
 
@@ -38,6 +39,15 @@ struct Plan {
   }
 };
 
+/// The arrays that a `FamilyView` points into, which serve both output types.
+struct FamilyTables {
+  std::vector<Parameter> parameters;
+  std::vector<std::uint16_t> guide;
+  std::vector<Slab> slabs;
+  Envelope envelopes;
+  Program ends;
+};
+
 /// All that set-up produces, whatever the output type. Immutable once built.
 class Model {
  public:
@@ -57,7 +67,10 @@ class Model {
   /// Null unless the caller compiled kernels for a function or proposal.
   std::shared_ptr<const DeviceKernels> kernels;
   bool is_device_only = false;
+  FamilyTables family;
   Facts facts;
+  /// For a family, the acceptance of its worst member.
+  double least_acceptance = 1;
 
   bool is_opaque() const { return static_cast<bool>(function); }
   bool has_envelope() const {

@@ -1,0 +1,46 @@
+#include "drape/cpu/parallel.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <mutex>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+namespace drape::cpu {
+
+unsigned thread_limit(unsigned threads) {
+  return threads != 0 ? threads : std::max(std::thread::hardware_concurrency(), 1U);
+}
+
+void in_parallel(std::uint64_t count, unsigned threads,
+                 const std::function<bool(std::uint64_t)>& work) {
+  std::atomic<std::uint64_t> next = 0;
+  std::mutex mutex;
+  std::exception_ptr error;
+  const auto take_turns = [&] {
+    try {
+      for (std::uint64_t number = next++; number < count; number = next++) {
+        if (!work(number)) next = count;
+      }
+    } catch (...) {
+      next = count;
+      const std::scoped_lock lock(mutex);
+      error = std::current_exception();
+    }
+  };
+  {
+    std::vector<std::jthread> helpers;
+    const std::uint64_t wanted = std::min<std::uint64_t>(thread_limit(threads), count);
+    try {
+      while (helpers.size() + 1 < wanted) helpers.emplace_back(take_turns);
+    } catch (const std::system_error&) {
+      // The threads that did start share the work, with the same result.
+    }
+    take_turns();
+  }
+  if (error) std::rethrow_exception(error);
+}
+
+}  // namespace drape::cpu

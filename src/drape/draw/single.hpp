@@ -1,0 +1,138 @@
+#pragma once
+
+#include "drape/draw/engine_bits.hpp"
+#include "drape/draw/plan_view.hpp"
+
+/// The scheduler of one draw at a time.
+namespace drape {
+
+class Model;
+
+struct SinglePlan {
+  PlanView view;
+  Finish finish;
+  Block fingerprint;
+  /// For the host alone, to explain a fault.
+  const Model* model = nullptr;
+};
+
+/// Proposes for any plan without parameters, so that a caller's kernel holds one interpreter only.
+struct FixedProposer {
+  const PlanView& plan;
+
+  template <class AnyBits>
+  DRAPE_HOST_DEVICE Trial propose(const AnyBits& bits) const {
+    return with_fixed_proposer(plan, [&](const auto& proposer) { return proposer.propose(bits); });
+  }
+};
+
+/// An attempt's bits, where the table word may have been taken from the source already.
+template <class AnyBits>
+struct ResumedBits : AnyBits {
+  bool has_word;
+  std::uint64_t word;
+
+  template <class Real>
+  DRAPE_HOST_DEVICE Word<Real> table_word() const {
+    return has_word ? static_cast<Word<Real>>(word) : AnyBits::template table_word<Real>();
+  }
+};
+
+/// A draw that the fast path did not settle.
+struct OpenDraw {
+  const SinglePlan& plan;
+  Parameters given;
+  /// The first attempt's table word, if that was drawn.
+  bool has_word = false;
+  std::uint64_t word = 0;
+};
+
+template <bool HasParameters, class Function, class Source>
+DRAPE_HOST_DEVICE double finish_draw(const OpenDraw& draw, const Function& function,
+                                     const Source& source, Fault& status) {
+  const PlanView& view = draw.plan.view;
+  const auto make_steps = [&] {
+    if constexpr (HasParameters) {
+      GivenColumns columns;
+      for (unsigned i = 0; i < kMaxParameters; ++i) columns.columns[i] = &draw.given.values[i];
+      return Steps<FamilyProposer, Interpreter<>>{{view.family, columns, view.floats},
+                                                  {view.program, {}}};
+    } else {
+      return Steps<FixedProposer, Interpreter<Function>>{{view}, {view.program, function}};
+    }
+  };
+  const auto steps = make_steps();
+  const Finish& finish = draw.plan.finish;
+  Outcome outcome;
+  for (std::uint32_t n = 0; outcome.verdict == Verdict::kRejected && n < finish.max_attempts; ++n) {
+    using AttemptBits = decltype(source.attempt(n));
+    outcome = steps.attempt(
+        ResumedBits<AttemptBits>{source.attempt(n), draw.has_word && n == 0, draw.word});
+  }
+  const Fault::Kind kind = finish.fault_of(outcome);
+  status.keep_lowest({kind, source.slot, outcome.value});
+  return kind == Fault::Kind::kNone ? finish.clamp(outcome.value.x) : kNaN;
+}
+
+/// A callable behind a plain pointer.
+template <class Result, class... Arguments>
+struct Callback {
+  const void* target;
+  Result (*call)(const void*, Arguments...);
+
+  template <class Callable>
+  static Callback to(const Callable& callable) {
+    return {&callable, [](const void* self, Arguments... arguments) -> Result {
+              return (*static_cast<const Callable*>(self))(arguments...);
+            }};
+  }
+  Result operator()(Arguments... arguments) const { return call(target, arguments...); }
+};
+
+/// On the host the rest of a draw runs in the library, out of reach of the caller's compiler flags.
+double finish_on_host(const OpenDraw& draw, Callback<double, double> function,
+                      const AddressedBits& source, Fault& status);
+double finish_on_host(const OpenDraw& draw, Callback<double, double> function,
+                      Callback<std::uint64_t> engine, Fault& status);
+
+template <class Real, unsigned Count, class Function, class Source>
+DRAPE_HOST_DEVICE Real draw_single(const SinglePlan& plan, const Function& function,
+                                   const Source& source, const Parameters& given, Fault& status) {
+  const PlanView& view = plan.view;
+  if (Count != view.family.parameters) {
+    status.keep_lowest({Fault::Kind::kMiscounted,
+                        source.slot,
+                        {Count, static_cast<double>(view.family.parameters)}});
+    return static_cast<Real>(kNaN);
+  }
+  std::uint64_t word = 0;
+  const bool has_word = Count > 0 || view.source == drape::Source::kEnvelope;
+  if constexpr (Count > 0) {
+    word = source.attempt(0).template table_word<double>();
+    const LookUp<double> quick = view.family.look_up_slab(view.family.slab_of(given, Count), word);
+    if (quick.hit && view.family.mapping == Mapping::kFixed && plan.finish.holds(quick.x)) {
+      return static_cast<Real>(plan.finish.clamp(quick.x));
+    }
+  } else if (has_word) {
+    word = source.attempt(0).template table_word<Real>();
+    const auto quick =
+        look_up(static_cast<const Real*>(view.envelope.knots), static_cast<Word<Real>>(word));
+    if (quick.hit) [[likely]]
+      return quick.x;
+  }
+  const OpenDraw draw{plan, given, has_word, word};
+#ifdef __CUDA_ARCH__
+  return static_cast<Real>(finish_draw<(Count > 0)>(draw, function, source, status));
+#else
+  const auto callback = Callback<double, double>::to(function);
+  if constexpr (Source::kIsAddressed) {
+    return static_cast<Real>(finish_on_host(draw, callback, source, status));
+  } else {
+    const auto engine = [&source] { return source.next(); };
+    return static_cast<Real>(
+        finish_on_host(draw, callback, Callback<std::uint64_t>::to(engine), status));
+  }
+#endif
+}
+
+}  // namespace drape

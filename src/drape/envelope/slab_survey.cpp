@@ -1,0 +1,86 @@
+#include "drape/envelope/slab_survey.hpp"
+
+#include "drape/envelope/cover.hpp"
+#include "drape/envelope/refine.hpp"
+#include "drape/error.hpp"
+#include "drape/formula/expr.hpp"
+#include "drape/formula/maths.hpp"
+
+namespace drape {
+namespace {
+
+Tape tilted_tape(const Tape& log_density, int parameters) {
+  Recorder recorder;
+  std::vector<Expr> variables;
+  for (int i = 0; i <= 3 * parameters; ++i) variables.push_back(Expr::variable(recorder, i));
+  Expr result = replay(log_density, recorder, variables);
+  for (int i = 1; i <= parameters; ++i) {
+    result -= variables[2 * parameters + i] * (variables[i] - variables[parameters + i]);
+  }
+  return recorder.tape(result.id_in(recorder));
+}
+
+struct Probe {
+  double weight = 0;
+  std::array<Interval, kMaxParameters> slopes;
+};
+
+}  // namespace
+
+SlabSurvey::SlabSurvey(const FamilyProblem& problem)
+    : problem_(problem),
+      plain_(slice_of(problem.log_density)),
+      tilted_(slice_of(tilted_tape(problem.log_density, static_cast<int>(problem.ranges.size())))),
+      width_(slice_of(problem.domain_width)) {}
+
+SlabShape SlabSurvey::shape(const std::vector<Interval>& box) const {
+  SlabShape shape;
+  std::vector<Interval> centre;
+  for (std::size_t i = 0; i < box.size(); ++i) {
+    shape.slab.centre[i] = box[i].middle();
+    centre.push_back(Interval::point(box[i].middle()));
+  }
+  Surveyor surveyor(plain_, centre, {.gap = 0.2, .most_patches = 600});
+  std::vector<Patch> patches = refine(surveyor, finite_part(problem_.domain));
+  LogSum mass;
+  for (const Patch& patch : patches) mass.add(patch.log_unit, patch.cell.floor.mean());
+
+  Encloser encloser(box);
+  std::vector<Probe> probes;
+  double total = 0;
+  for (const Patch& patch : patches) {
+    const double weight = patch.cell.floor.mean() * maths::exp(patch.log_unit - mass.log());
+    if (!(weight > 3e-3)) continue;
+    encloser.at(*plain_, patch.cell.low + patch.cell.width() / 2);
+    probes.push_back({weight, encloser.parameter_slopes()});
+    total += weight;
+  }
+  for (std::size_t i = 0; i < box.size(); ++i) {
+    for (const Probe& probe : probes) {
+      if (probe.slopes[i].is_finite())
+        shape.slab.tilt[i] += probe.weight / total * probe.slopes[i].middle();
+    }
+    for (const Probe& probe : probes) {
+      const double change = (shape.slab.tilt[i] - probe.slopes[i]).largest_size() * box[i].width();
+      // The log keeps a jump, or a far wider slab, from drowning out the other parameters.
+      if (box[i].width() > 0)
+        shape.slack[i] += probe.weight / total * maths::log1p(std::min(change, 100.0));
+    }
+  }
+  return shape;
+}
+
+Cover SlabSurvey::cover(const std::vector<Interval>& box, const Slab& slab) const {
+  const Interval width = Encloser(box).at(*width_, 0);
+  if (width.partial || !(width.low > 0 && width.is_finite())) {
+    throw Refusal("the domain may be empty, or one of its ends undefined or infinite");
+  }
+  std::vector<Interval> variables = box;
+  for (const double* values : {slab.centre, slab.tilt}) {
+    for (std::size_t i = 0; i < box.size(); ++i) variables.push_back(Interval::point(values[i]));
+  }
+  Surveyor surveyor(tilted_, variables, {.gap = 0.01, .easy_patches = 120, .most_patches = 2500});
+  return cover_slab(surveyor, problem_.domain, problem_.names[0]);
+}
+
+}  // namespace drape

@@ -1,0 +1,18 @@
+#include "drape/family.hpp"
+
+#include <fmt/format.h>
+
+#include "drape/error.hpp"
+
+namespace drape {
+
+Formula Term::formula(const std::vector<std::string>& names, const Constants& constants) const {
+  if (!call_) return {text_, constants, names};
+  if (arity_ != 0 && arity_ != names.size()) {
+    throw Refusal(fmt::format("a lambda takes {} arguments, but should take {}: {}", arity_,
+                              names.size(), fmt::join(names, ", ")));
+  }
+  return {call_, names};
+}
+
+}  // namespace drape

@@ -1,0 +1,195 @@
+#include <fmt/format.h>
+
+#include "drape/cpu/parallel.hpp"
+#include "drape/envelope/cover.hpp"
+#include "drape/envelope/envelope.hpp"
+#include "drape/error.hpp"
+#include "drape/formula/encloser.hpp"
+#include "drape/formula/tidy.hpp"
+#include "drape/plan/build.hpp"
+
+namespace drape {
+namespace {
+
+/// The family's formulas. The density's variable 0 is x; the ends have the parameters alone.
+struct Formulas {
+  Tape density;
+  Tape low;
+  Tape high;
+};
+
+std::optional<double> constant_of(const Tape& tape) {
+  return tape.back().op == Op::kConstant ? std::optional(tape.back().value) : std::nullopt;
+}
+
+Mapping mapping_of(const Formulas& formulas) {
+  if (constant_of(formulas.low) && constant_of(formulas.high)) return Mapping::kFixed;
+  if (constant_of(formulas.high) == kInfinity) return Mapping::kFromLow;
+  return constant_of(formulas.low) == -kInfinity ? Mapping::kFromHigh : Mapping::kBetween;
+}
+
+std::vector<Expr> variables_from(Recorder& recorder, int first, std::size_t count) {
+  std::vector<Expr> variables;
+  while (variables.size() < count) variables.push_back(Expr::variable(recorder, first++));
+  return variables;
+}
+
+/// Sets up the one member with these values in full, for the sake of its refusals.
+void vet(const Family& family, const Formulas& formulas, const std::vector<double>& values) try {
+  const auto member = [&](const Tape& tape, bool has_x) {
+    return Formula(
+        [&](std::span<const Expr> x) {
+          std::vector<Expr> variables(x.begin(), has_x ? x.end() : x.begin());
+          for (const double value : values)
+            variables.push_back(Expr::constant(*x[0].recorder(), value));
+          return replay(tape, *x[0].recorder(), variables);
+        },
+        {family.variable});
+  };
+  Density density = member(formulas.density, true);
+  density.is_log = family.is_log;
+  build_automatic(density, {constant_of(member(formulas.low, false).tape()).value_or(kNaN),
+                            constant_of(member(formulas.high, false).tape()).value_or(kNaN)});
+} catch (const Refusal& refusal) {
+  std::vector<std::string> settings;
+  for (const Parameter& parameter : family.parameters) {
+    settings.push_back(fmt::format("{} = {:.9g}", parameter.name, values[settings.size()]));
+  }
+  throw Refusal(fmt::format("at {}, {}", fmt::join(settings, " and "), refusal.what()));
+}
+
+void vet_corners(const FamilyProblem& problem) {
+  const std::size_t count = problem.ranges.size();
+  for (unsigned corner = 0; corner < 1U << count; ++corner) {
+    std::vector<double> values;
+    for (const Interval& range : problem.ranges) {
+      values.push_back((corner >> values.size() & 1U) == 0 ? range.low : range.high);
+    }
+    problem.vet(values);
+  }
+}
+
+FamilyProblem start_problem(const Family& family) {
+  if (family.parameters.empty() || family.parameters.size() > kMaxParameters) {
+    throw Refusal(fmt::format("a family has from 1 to {} parameters, not {}", kMaxParameters,
+                              family.parameters.size()));
+  }
+  FamilyProblem problem{.names = {family.variable}};
+  for (const auto& [name, low, high] : family.parameters) {
+    if (!(low <= high) || !std::isfinite(low) || !std::isfinite(high)) {
+      throw Refusal(fmt::format(
+          "the range of {} needs finite ends, the low one first, not {} to {}", name, low, high));
+    }
+    problem.names.push_back(name);
+    problem.ranges.push_back({low, high});
+  }
+  return problem;
+}
+
+/// Writes the log-density and the width of the domain in terms of t.
+void map_variable(FamilyProblem& problem, const Formulas& formulas, bool is_log, Domain reach) {
+  std::vector<Interval> ranges = problem.ranges;
+  ranges.insert(ranges.begin(), {reach.low, reach.high});
+  const Tape log_density = log_form(tidy(formulas.density, ranges), is_log, ranges).log_density;
+
+  const Mapping mapping = mapping_of(formulas);
+  Recorder recorder;
+  std::vector<Expr> variables = variables_from(recorder, 0, ranges.size());
+  const Expr low = replay(formulas.low, recorder, std::span(variables).subspan(1));
+  const Expr high = replay(formulas.high, recorder, std::span(variables).subspan(1));
+  variables[0] = mapped(mapping, variables[0], low, high);
+  problem.log_density = recorder.tape(replay(log_density, recorder, variables).id_in(recorder));
+  Expr width = 1;
+  switch (mapping) {
+    case Mapping::kFixed: problem.domain = {*low.constant(), *high.constant()}; break;
+    case Mapping::kBetween:
+      problem.domain = {0, 1};
+      width = high - low;
+      break;
+    case Mapping::kFromLow:
+      problem.domain = {0, kInfinity};
+      width = 1 + abs(low);
+      break;
+    case Mapping::kFromHigh:
+      problem.domain = {-kInfinity, 0};
+      width = 1 + abs(high);
+      break;
+  }
+  problem.domain_width = recorder.tape(width.id_in(recorder));
+}
+
+void compile(Model& model, const FamilyProblem& problem, const Formulas& formulas) {
+  Recorder recorder;
+  const std::vector<Expr> parameters = variables_from(recorder, 2, problem.ranges.size());
+  model.family.ends = Program(recorder, replay(formulas.low, recorder, parameters),
+                              replay(formulas.high, recorder, parameters));
+  std::vector<Expr> variables = parameters;
+  variables.insert(variables.begin(), Expr::variable(recorder, 0));
+  const Expr ratio =
+      exp(replay(problem.log_density, recorder, variables) - Expr::variable(recorder, 1));
+  model.program = Program(recorder, variables[0], apply(Op::kZeroIfUndefined, ratio));
+}
+
+void pack_slabs(FamilyTables& tables, const std::vector<CoveredSlab>& slabs) {
+  std::vector<Envelope> packed(slabs.size());
+  cpu::in_parallel(slabs.size(), 0, [&](std::uint64_t i) {
+    packed[i] = pack(slabs[i].cells, false, true, {.table_size = kSlabKnots - 1, .box_loss = 1e-4});
+    return true;
+  });
+  const auto append = [](auto& to, const auto& from) {
+    to.insert(to.end(), from.begin(), from.end());
+  };
+  Envelope& all = tables.envelopes;
+  std::size_t boxes = 0;
+  for (const Envelope& envelope : packed) boxes += envelope.boxes.size();
+  all.boxes.reserve(boxes);
+  for (std::size_t i = 0; i < slabs.size(); ++i) {
+    const Envelope envelope = std::move(packed[i]);
+    Slab& slab = tables.slabs.emplace_back(slabs[i].slab);
+    slab.first_alias = static_cast<std::uint32_t>(all.aliases.entries.size());
+    slab.first_box = static_cast<std::uint32_t>(all.boxes.size());
+    slab.column_bits = envelope.aliases.column_bits;
+    append(all.double_knots, envelope.double_knots);
+    append(all.aliases.entries, envelope.aliases.entries);
+    append(all.boxes, envelope.boxes);
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<const Model> build_family(const Family& family) {
+  FamilyProblem problem = start_problem(family);
+  const std::vector<std::string> names(problem.names.begin() + 1, problem.names.end());
+  const Formulas formulas{family.density.formula(problem.names, family.constants).tape(),
+                          family.low.formula(names, family.constants).tape(),
+                          family.high.formula(names, family.constants).tape()};
+  problem.vet = [&](const std::vector<double>& values) { vet(family, formulas, values); };
+  vet_corners(problem);
+  const Domain reach = finite_part({node_ranges(formulas.low, problem.ranges).back().low,
+                                    node_ranges(formulas.high, problem.ranges).back().high});
+  map_variable(problem, formulas, family.is_log, reach);
+  FamilyCover cover = cover_family(problem);
+
+  auto model = std::make_shared<Model>();
+  model->variable = family.variable;
+  model->family.parameters = family.parameters;
+  model->family.guide = std::move(cover.guide);
+  model->least_acceptance = cover.least_acceptance;
+  model->facts.acceptance = std::sqrt(cover.mean_acceptance);
+  model->facts.unproved_mass = cover.unproved_mass;
+  pack_slabs(model->family, cover.slabs);
+  compile(*model, problem, formulas);
+  model->view = {.source = Source::kFamily, .is_log = family.is_log, .domain = reach};
+  FamilyView& view = model->view.family;
+  view = {.parameters = static_cast<unsigned>(names.size()),
+          .mapping = mapping_of(formulas),
+          .guide = model->family.guide.data(),
+          .slabs = model->family.slabs.data(),
+          .envelopes = model->family.envelopes.view(),
+          .ends = model->family.ends.view()};
+  std::copy(cover.axes.begin(), cover.axes.end(), view.axes);
+  model->plan(false);
+  return model;
+}
+
+}  // namespace drape

@@ -1,0 +1,47 @@
+#include "drape/plan/given.hpp"
+
+#include <fmt/format.h>
+
+#include "drape/cuda/backend.hpp"
+#include "drape/error.hpp"
+
+namespace drape {
+
+void require_given(const Model& model, const Draw& draw, std::uint64_t count) {
+  const std::vector<Parameter>& parameters = model.family.parameters;
+  if (draw.given.size() != parameters.size()) {
+    throw Refusal(fmt::format("this sampler has {} parameters, but values were given for {}",
+                              parameters.size(), draw.given.size()));
+  }
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    if (draw.given[i].size != count && draw.given[i].size != 1) {
+      throw Refusal(
+          fmt::format("{} values of {} were given for {} samples; give one each, or one for all",
+                      draw.given[i].size, parameters[i].name, count));
+    }
+  }
+}
+
+LocalJob::LocalJob(const Job& job, const Draw& draw, bool on_device, CudaStream stream)
+    : job_(job) {
+  job_.given.first_slot = job.offset;
+  const auto* out = static_cast<const char*>(job.out);
+  for (std::size_t i = 0; i < draw.given.size() && job.count > 0; ++i) {
+    const Given& given = draw.given[i];
+    const std::size_t bytes = given.size * sizeof(double);
+    const auto* first = reinterpret_cast<const char*>(given.data);
+    // A slot that misses the table reads its parameters again, after its place has been written.
+    if (std::less()(first, out + job.count * job.sample_bytes()) &&
+        std::less()(out, first + bytes)) {
+      throw Refusal("the output overlaps the parameters' values; give it memory of its own");
+    }
+    if (given.is_on_device) cuda::require_device_memory(given.data, bytes);
+    job_.given.columns[i] = given.data;
+    job_.given.strides[i] = given.size > 1 ? 1 : 0;
+    if (given.is_on_device == on_device) continue;
+    copies_.push_back(cuda::copy_across(given.data, bytes, on_device, stream));
+    job_.given.columns[i] = static_cast<const double*>(copies_.back().get());
+  }
+}
+
+}  // namespace drape

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "drape/plan/model.hpp"
+
+namespace drape {
+
+/// Refuses `draw.given` unless it has a column of the right length for each of the parameters.
+void require_given(const Model& model, const Draw& draw, std::uint64_t count);
+
+/// A job whose parameters are all in host memory, or all on the current device. Columns that are
+/// elsewhere are copied, and the copies live as long as this does.
+class LocalJob {
+ public:
+  LocalJob(const Job& job, const Draw& draw, bool on_device, CudaStream stream);
+  const Job& get() const { return job_; }
+
+ private:
+  Job job_;
+  std::vector<std::shared_ptr<void>> copies_;
+};
+
+}  // namespace drape

@@ -1,0 +1,44 @@
+#include "drape/view.hpp"
+
+#include "drape/float_mode.hpp"
+#include "drape/plan/faults.hpp"
+
+namespace drape {
+namespace {
+
+struct CallbackEngine : Callback<std::uint64_t> {
+  using result_type = std::uint64_t;
+  static constexpr result_type min() { return 0; }
+  static constexpr result_type max() { return ~result_type{0}; }
+};
+
+template <class Source>
+double finish(const OpenDraw& draw, Callback<double, double> function, const Source& source,
+              Fault& status) {
+  const DefaultFloatMode mode;
+  const double x = draw.plan.view.family.parameters > 0
+                       ? finish_draw<true>(draw, function, source, status)
+                       : finish_draw<false>(draw, function, source, status);
+  // Rounded here, where no flag that it raises reaches the caller.
+  return draw.plan.finish.floats ? static_cast<float>(x) : x;
+}
+
+}  // namespace
+
+double finish_on_host(const OpenDraw& draw, Callback<double, double> function,
+                      const AddressedBits& source, Fault& status) {
+  return finish(draw, function, source, status);
+}
+
+double finish_on_host(const OpenDraw& draw, Callback<double, double> function,
+                      Callback<std::uint64_t> engine, Fault& status) {
+  CallbackEngine standard{engine};
+  return finish(draw, function, EngineBits<CallbackEngine>{standard}, status);
+}
+
+void throw_if_faulty(const SinglePlan& plan, const Fault& fault) {
+  const DefaultFloatMode mode;
+  raise_any_fault(*plan.model, fault, {});
+}
+
+}  // namespace drape

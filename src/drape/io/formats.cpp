@@ -3,12 +3,11 @@
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <bit>
-#include <cctype>
 #include <filesystem>
 
 #include "drape/error.hpp"
+#include "drape/io/cells.hpp"
 
 namespace drape {
 namespace {
@@ -32,9 +31,7 @@ Format parse_format(std::string_view name) {
 }
 
 Format format_for(const std::string& path) {
-  std::string extension = std::filesystem::path(path).extension();
-  std::transform(extension.begin(), extension.end(), extension.begin(),
-                 [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+  const std::string extension = lower_case(std::filesystem::path(path).extension().native());
   if (path.empty() || path == "-" || extension == ".csv") return Format::kCsv;
   return extension == ".npy" ? Format::kNpy : Format::kRaw;
 }

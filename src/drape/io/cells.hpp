@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// The cells of a line of text, and the numbers in them.
+namespace drape {
+
+/// Without blanks at either end, no-break spaces included.
+std::string_view trimmed(std::string_view text);
+
+/// Changes ASCII letters only.
+std::string lower_case(std::string_view text);
+
+/// Replaces `cells` with those of `line`, trimmed and without their quotes. A space as the
+/// separator stands for any run of spaces and tabs.
+void split_cells(std::string_view line, char separator, std::vector<std::string>& cells);
+
+/// Reads a decimal point or comma, and Fortran's exponents. A number beyond the range of doubles
+/// gives NaN.
+std::optional<double> read_number(std::string_view cell);
+
+/// Whether the cell is what programs and spreadsheets write for no value, such as NA or #DIV/0!.
+bool marks_missing(std::string_view cell);
+
+/// The cause for refusing `cell`, in the column with that index.
+std::string not_finite(std::string_view cell, std::size_t column);
+
+}  // namespace drape

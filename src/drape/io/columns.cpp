@@ -1,0 +1,105 @@
+#include "drape/io/columns.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <charconv>
+#include <filesystem>
+#include <numeric>
+#include <system_error>
+
+#include "drape/error.hpp"
+#include "drape/io/cells.hpp"
+#include "drape/io/readers.hpp"
+
+namespace drape {
+namespace {
+
+bool matches_loosely(std::string_view header, std::string_view name) {
+  return lower_case(trimmed(header.substr(0, header.find_first_of("([")))) == lower_case(name);
+}
+
+}  // namespace
+
+std::unique_ptr<ColumnReader> ColumnReader::open(const std::string& path) {
+  std::error_code error;
+  const auto status = std::filesystem::status(path, error);
+  if (!error && !std::filesystem::is_regular_file(status)) {
+    throw Refusal(fmt::format("cannot read {}: it is a folder, pipe or device, not a file", path));
+  }
+  std::ifstream file(path, std::ios::binary);
+  if (!file) {
+    throw Refusal(fmt::format("cannot read {}: {}", path, std::generic_category().message(errno)));
+  }
+  std::string start(kNpyMagic.size(), ' ');
+  file.read(start.data(), std::ssize(start));
+  if (start == kNpyMagic) return open_npy(path, std::move(file));
+  file.clear();
+  file.seekg(0);
+  return open_text(path, std::move(file));
+}
+
+std::optional<std::size_t> ColumnReader::find(std::string_view name) const {
+  for (const bool is_exact : {true, false}) {
+    const auto matches = [&](const std::string& header) {
+      return is_exact ? header == name : matches_loosely(header, name);
+    };
+    for (const auto& names : headers_) {
+      const auto found = std::find_if(names.begin(), names.end(), matches);
+      if (found == names.end()) continue;
+      if (std::any_of(found + 1, names.end(), matches)) {
+        throw Refusal(
+            fmt::format("{} has two columns called '{}'; pick one by number", path_, name));
+      }
+      return found - names.begin();
+    }
+  }
+  return {};
+}
+
+std::size_t ColumnReader::pick(std::string_view name_or_number) const {
+  std::size_t number = 0;
+  const char* const end = name_or_number.data() + name_or_number.size();
+  if (std::from_chars(name_or_number.data(), end, number).ptr == end) {
+    if (number >= 1 && number <= width_) return number - 1;
+  } else if (const auto column = find(name_or_number)) {
+    return *column;
+  }
+  throw Refusal(fmt::format("{} has no column '{}': it has {}, numbered from 1", path_,
+                            name_or_number, contents()));
+}
+
+std::string ColumnReader::contents() const {
+  const std::string count = fmt::format("{} column{}", width_, width_ == 1 ? "" : "s");
+  if (headers_.empty()) return count;
+  return fmt::format("{} ({:.200})", count, fmt::to_string(fmt::join(headers_.front(), ", ")));
+}
+
+void ColumnReader::read(std::span<const std::size_t> picked, std::size_t most, Columns& out) {
+  out.names.clear();
+  for (const std::size_t column : picked) {
+    if (column >= width_) throw Refusal(fmt::format("{} has only {}", path_, contents()));
+    out.names.push_back(headers_.empty() ? "" : headers_.front()[column]);
+  }
+  out.values.resize(picked.size());
+  for (auto& column : out.values) column.clear();
+  out.lines.clear();
+  append(picked, most, out);
+}
+
+void ColumnReader::refuse(std::uint64_t line, std::string_view cause) const {
+  throw Refusal(fmt::format("{}: {}", place(line), cause));
+}
+
+Columns read_columns(const std::string& path, const std::vector<std::string>& wanted) {
+  const auto reader = ColumnReader::open(path);
+  std::vector<std::size_t> picked(wanted.empty() ? reader->width() : 0);
+  std::iota(picked.begin(), picked.end(), 0);
+  for (const std::string& column : wanted) picked.push_back(reader->pick(column));
+  Columns columns;
+  reader->read(picked, SIZE_MAX, columns);
+  return columns;
+}
+
+}  // namespace drape

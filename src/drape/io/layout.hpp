@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace drape {
+
+/// A line of a text file that is not blank.
+struct Line {
+  std::uint64_t number = 0;
+  std::string text;
+  /// If so, `text` is what follows the mark.
+  bool is_comment = false;
+};
+
+/// How a text file is laid out.
+struct Layout {
+  char separator = ',';
+  std::size_t width = 0;
+  /// The index of the first line that is a row.
+  std::size_t first_row = 0;
+  /// The lines that may name the columns, nearest to the rows first.
+  std::vector<std::vector<std::string>> headers;
+};
+
+/// Works the layout out from the first `lines` of the file at `path`. Refuses what is ambiguous,
+/// and a line above the rows that may be a damaged row.
+Layout find_layout(const std::string& path, std::span<const Line> lines);
+
+/// For messages: "flux.csv, line 7".
+std::string place_in_text(const std::string& path, std::uint64_t line);
+
+}  // namespace drape

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <fstream>
+
+#include "drape/io/columns.hpp"
+
+/// The kinds of `ColumnReader`.
+namespace drape {
+
+inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
+
+/// `file` stands just after the magic string.
+std::unique_ptr<ColumnReader> open_npy(const std::string& path, std::ifstream file);
+
+std::unique_ptr<ColumnReader> open_text(const std::string& path, std::ifstream file);
+
+}  // namespace drape

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cmath>
 #include <random>
 
 #include "cli/values.hpp"
@@ -13,19 +15,22 @@ namespace {
 constexpr std::string_view kExamples = R"(Examples:
   drape sample 'exp(-x^4)*sin(10*x)^2' -n 1e8 --seed 1 -o x.npy
   drape sample '9*log(x)+19*log1p(-x)' --log --domain x=0:1 -n 10
+  drape sample 'x^(a-1)*exp(-x)' --domain x=0:inf --given a=shapes.csv -o x.npy
   drape sample 'dbeta(x,10,20)' --domain x=0:1 --proposal 'uniform(0,1)' --bound 6 -n 1e4)";
 
 /// The options as typed. CLI11 reads "010" as 8 and rejects "1e9", so numbers stay text here.
 struct Words {
   std::vector<std::string> domains;
   std::vector<std::string> constants;
+  std::vector<std::string> given;
+  std::vector<std::string> ranges;
+  std::optional<std::string> offset;
   std::optional<std::string> proposal;
   std::optional<std::string> bound;
   std::optional<std::string> count;
   std::optional<std::string> seed;
   std::optional<std::string> format;
   std::string stream = "0";
-  std::string offset = "0";
   std::string threads = "0";
   std::string dtype = "f64";
   std::string backend = "auto";
@@ -38,6 +43,10 @@ void declare(CLI::App& app, Words& words, SampleOptions& options) {
   app.add_flag("--log", options.is_log, "The formula is the log of the density");
   add("--domain", words.domains, "x=LOW:HIGH", "The variable and its range; default x=-inf:inf");
   add("--set", words.constants, "NAME=VALUE", "A constant; may be repeated");
+  add("--given", words.given, "NAME=FILE[:COLUMN]",
+      "A parameter with a value for each sample, from .npy or text; may be repeated");
+  add("--range", words.ranges, "NAME=LOW:HIGH",
+      "The values a parameter may take; default its file's");
   add("--proposal", words.proposal, "LAW",
       "Plain rejection from uniform, normal, laplace, exponential, cauchy or t");
   add("--bound", words.bound, "M", "With --proposal: f <= M g; found and proved if left out");
@@ -72,23 +81,75 @@ void convert_density(const Words& words, SampleOptions& options) {
     throw Refusal("only one variable, and so one --domain, is supported");
   for (const std::string& text : words.domains) {
     const auto [name, ends] = split_at(text, '=', "--domain", "x=LOW:HIGH");
-    const auto [low, high] = split_at(ends, ':', "--domain", "x=LOW:HIGH");
     options.variable = name;
-    options.domain = {parse_number(low, options.constants, "--domain"),
-                      parse_number(high, options.constants, "--domain")};
+    std::tie(options.low, options.high) = split_at(ends, ':', "--domain", "x=LOW:HIGH");
+    if (options.low.empty() || options.high.empty()) {
+      throw Refusal("in --domain: a number is missing; for no limit write inf or -inf");
+    }
   }
   if (words.proposal) options.proposal = Proposal::parse(*words.proposal, options.constants);
   if (words.bound && !words.proposal) throw Refusal("--bound needs --proposal");
   if (words.bound) options.bound = parse_number(*words.bound, options.constants, "--bound");
 }
 
+GivenOption* find_given(SampleOptions& options, const std::string& name) {
+  const auto found = std::find_if(options.given.begin(), options.given.end(),
+                                  [&](const GivenOption& given) { return given.name == name; });
+  return found == options.given.end() ? nullptr : &*found;
+}
+
+void convert_range(const std::string& text, SampleOptions& options) {
+  const auto [name, ends] = split_at(text, '=', "--range", "NAME=LOW:HIGH");
+  const auto [low, high] = split_at(ends, ':', "--range", "NAME=LOW:HIGH");
+  GivenOption* const given = find_given(options, name);
+  if (given == nullptr) throw Refusal(fmt::format("--range {} needs --given {}=FILE", text, name));
+  if (given->range) throw Refusal(fmt::format("--range gives '{}' twice", name));
+  const auto end = [&](const std::string& formula) {
+    return formula.empty() ? kNaN : parse_number(formula, options.constants, "--range");
+  };
+  const Domain range{end(low), end(high)};
+  if (!std::isfinite(range.low) || !std::isfinite(range.high) || range.low > range.high) {
+    throw Refusal(fmt::format("--range {} needs two finite ends, the lower first", text));
+  }
+  given->range = range;
+}
+
+void convert_given(const Words& words, SampleOptions& options) {
+  if (words.given.size() > kMaxParameters) {
+    throw Refusal(fmt::format("--given takes at most {} parameters", kMaxParameters));
+  }
+  if (!words.given.empty() && words.proposal) {
+    throw Refusal(
+        "--proposal cannot go with --given; leave it out, and an envelope is proved for "
+        "every value of the parameters");
+  }
+  for (const std::string& text : words.given) {
+    const auto [name, source] = split_at(text, '=', "--given", "NAME=FILE");
+    if (source.empty()) throw Refusal(fmt::format("--given {} names no file", text));
+    if (find_given(options, name) != nullptr) {
+      throw Refusal(fmt::format("--given gives '{}' twice", name));
+    }
+    options.given.push_back({name, source});
+  }
+  for (const std::string& text : words.ranges) convert_range(text, options);
+  for (const GivenOption& given : options.given) {
+    if (!words.offset || given.range) continue;
+    throw Refusal(fmt::format(
+        "--offset needs --range {}=LOW:HIGH.\nThe range decides the samples, so all parts of a job "
+        "must state the same one.",
+        given.name));
+  }
+}
+
 void convert_job(const Words& words, SampleOptions& options) {
   constexpr std::uint64_t kMostThreads = 4096;
-  if (!words.count) throw Refusal("say how many samples with -n, as in -n 1e6");
-  options.count = parse_whole(*words.count, "-n");
+  if (!words.count && words.given.empty())
+    throw Refusal("say how many samples with -n, as in -n 1e6");
+  if (words.count) options.count = parse_whole(*words.count, "-n");
+  options.is_seed_drawn = !words.seed;
   options.draw = {.seed = words.seed ? parse_whole(*words.seed, "--seed") : fresh_seed(),
                   .stream = parse_whole(words.stream, "--stream"),
-                  .offset = parse_whole(words.offset, "--offset"),
+                  .offset = parse_whole(words.offset.value_or("0"), "--offset"),
                   .backend = parse_backend(words.backend),
                   .threads = static_cast<unsigned>(
                       std::min(parse_whole(words.threads, "--threads"), kMostThreads))};
@@ -125,6 +186,7 @@ std::optional<SampleOptions> parse_sample_options(std::span<const std::string> w
   }
   if (!has_formula) throw Refusal("the formula goes first, right after 'sample'");
   convert_density(typed, options);
+  convert_given(typed, options);
   convert_job(typed, options);
   return options;
 }

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <exception>
+#include <memory>
 #include <vector>
 
 #include "cli/sample.hpp"
@@ -16,7 +17,7 @@ constexpr std::string_view kUsage =
   drape --version
 )";
 
-void run(const std::vector<std::string>& words) {
+void run(const std::vector<std::string>& words, drape::cli::Team& team) {
   if (words.empty())
     throw drape::Refusal("say what to do, as in: drape sample 'exp(-x^2/2)' -n 10");
   if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
@@ -25,8 +26,8 @@ void run(const std::vector<std::string>& words) {
     fmt::print("drape {}\n", DRAPE_VERSION);
   } else if (words[0] != "sample") {
     throw drape::Refusal(fmt::format("unknown command '{}'; see 'drape --help'", words[0]));
-  } else if (auto options = drape::cli::parse_sample_options(std::span(words).subspan(1))) {
-    drape::cli::sample(std::move(*options));
+  } else if (const auto options = drape::cli::parse_sample_options(std::span(words).subspan(1))) {
+    drape::cli::sample(*options, team);
   }
 }
 
@@ -43,14 +44,24 @@ void complain(std::string_view message) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  auto team = std::make_unique<drape::cli::Team>();
+  int status = 1;
+  std::string message;
   try {
-    run({argv + 1, argv + argc});
+    team = drape::cli::Team::join();
+    run({argv + 1, argv + argc}, *team);
+    team->meet();
     return 0;
   } catch (const drape::Refusal& refusal) {
-    complain(refusal.what());
-    return 2;
+    status = 2;
+    message = refusal.what();
   } catch (const std::exception& error) {
-    complain(error.what());
-    return 1;
+    message =
+        team->size() > 1 ? fmt::format("rank {}: {}", team->rank(), error.what()) : error.what();
+  } catch (const drape::cli::Stopped&) {
+    // The rank that failed gives the message and the status.
   }
+  const drape::cli::Verdict verdict = team->fail(status);
+  if (verdict.speaks) complain(message);
+  return verdict.status;
 }

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <thread>
 
+#include "cli/given.hpp"
 #include "cli/progress.hpp"
 #include "drape/cpu/schedule.hpp"
 #include "drape/plan/choice.hpp"
@@ -17,24 +18,35 @@ namespace {
 
 /// All the workers' buffers together.
 constexpr std::uint64_t kMemory = std::uint64_t{48} << 20U;
+/// A value and its line number, in vectors that may have grown to twice the size they need.
+constexpr std::uint64_t kGivenBytes = 32;
 constexpr unsigned kMostWorkers = 256;
 
 /// Workers each sample and format a chunk of their own, then take turns to write in order.
 template <class Real>
 class Streamer {
  public:
-  Streamer(const Sampler& sampler, const SampleOptions& options, OutputFile& file)
-      : sampler_(sampler), options_(options), file_(file), bar_(options.count, wants_bar(options)) {
-    const bool on_gpu = is_cuda(options.draw.backend);
-    workers_ = std::min(cpu::thread_limit(options.draw.threads), kMostWorkers);
+  Streamer(const Sampler& sampler, const SampleOptions& options, const Slice& slice, Team& team,
+           Sink& sink)
+      : sampler_(sampler),
+        options_(options),
+        slice_(slice),
+        team_(team),
+        sink_(sink),
+        bar_(slice.count, team.rank() == 0 && wants_bar(options)),
+        given_(options.given, slice.first) {
+    const bool on_gpu = is_cuda(slice.draw.backend);
+    workers_ = std::min(cpu::thread_limit(slice.draw.threads), kMostWorkers);
     // Two are enough to keep a GPU and a file busy.
     if (on_gpu && !is_csv()) workers_ = 2;
-    const std::uint64_t most = kMemory / workers_ / (sizeof(Real) + (is_csv() ? kCsvWidth : 0));
+    const std::uint64_t most =
+        kMemory / workers_ /
+        (sizeof(Real) + (is_csv() ? kCsvWidth : 0) + kGivenBytes * options.given.size());
     // On a CPU, a chunk stays in cache and takes well under a second.
     const double suits_cpu = std::clamp(1e8 / sample_cost(sampler.model()), 1.0, 65536.0);
     chunk_ = on_gpu ? most : std::min(most, static_cast<std::uint64_t>(suits_cpu));
-    chunk_ = std::clamp<std::uint64_t>(options.count, 1, chunk_);
-    chunks_ = options.count / chunk_ + (options.count % chunk_ != 0 ? 1 : 0);
+    chunk_ = std::clamp<std::uint64_t>(slice.count, 1, chunk_);
+    chunks_ = slice.count / chunk_ + (slice.count % chunk_ != 0 ? 1 : 0);
     workers_ = static_cast<unsigned>(std::clamp<std::uint64_t>(chunks_, 1, workers_));
   }
 
@@ -50,8 +62,7 @@ class Streamer {
 
  private:
   static bool wants_bar(const SampleOptions& options) {
-    const bool fills_terminal =
-        (options.output.empty() || options.output == "-") && ::isatty(STDOUT_FILENO) != 0;
+    const bool fills_terminal = options.writes_standard_output() && ::isatty(STDOUT_FILENO) != 0;
     return !options.is_quiet && !fills_terminal && ::isatty(STDERR_FILENO) != 0;
   }
 
@@ -60,15 +71,25 @@ class Streamer {
   void work() {
     std::vector<Real> samples;
     std::vector<char> text;
+    std::vector<Columns> given;
     double seconds = 0;
-    for (std::uint64_t chunk = next_++; chunk < chunks_; chunk = next_++) {
+    while (true) {
+      // Files are read front to back, so a worker reads a chunk's rows as it takes the chunk.
+      std::unique_lock taking(taking_);
+      if (next_ == chunks_) return;
+      const std::uint64_t chunk = next_++;
       std::span<const std::byte> bytes;
       Report report;
       std::exception_ptr error;
       try {
-        samples.resize(std::min(chunk_, options_.count - chunk * chunk_));
-        Draw draw = options_.draw;
+        const std::uint64_t count = std::min(chunk_, slice_.count - chunk * chunk_);
+        given_.read(count, given);
+        taking.unlock();
+        samples.resize(count);
+        if (slice_.device) use_cuda_device(*slice_.device);
+        Draw draw = slice_.draw;
         draw.offset += chunk * chunk_;
+        for (const Columns& parameter : given) draw.given.emplace_back(parameter.values[0]);
         draw.threads = 1;
         const Stopwatch watch;
         report = sampler_.fill(std::span(samples), draw);
@@ -80,6 +101,9 @@ class Streamer {
         }
       } catch (...) {
         error = std::current_exception();
+        if (!taking) taking.lock();
+        next_ = chunks_;
+        taking.unlock();
       }
       if (!hand_in(chunk, bytes, report, seconds, error)) return;
     }
@@ -93,12 +117,13 @@ class Streamer {
     if (error_) return false;
     try {
       if (error) std::rethrow_exception(error);
-      file_.write(bytes);
+      sink_.write(bytes);
+      team_.poll();
       bar_.update(chunk * chunk_ + report.samples);
     } catch (...) {
       error_ = std::current_exception();
     }
-    totals_ = {totals_.proposals + report.proposals, std::max(totals_.seconds, seconds)};
+    totals_.add({report.proposals, seconds});
     ++written_;
     turn_.notify_all();
     return !error_;
@@ -106,12 +131,17 @@ class Streamer {
 
   const Sampler& sampler_;
   const SampleOptions& options_;
-  OutputFile& file_;
+  const Slice& slice_;
+  Team& team_;
+  Sink& sink_;
   ProgressBar bar_;
   unsigned workers_ = 1;
   std::uint64_t chunk_ = 1;
   std::uint64_t chunks_ = 0;
-  std::atomic<std::uint64_t> next_ = 0;
+
+  std::mutex taking_;
+  std::uint64_t next_ = 0;
+  GivenRows given_;
 
   std::mutex mutex_;
   std::condition_variable turn_;
@@ -122,15 +152,10 @@ class Streamer {
 
 }  // namespace
 
-Totals stream_samples(const Sampler& sampler, const SampleOptions& options, OutputFile& file) {
-  const double sample_bytes = options.format == Format::kCsv ? 8 : (options.floats ? 4 : 8);
-  file.require_room(static_cast<double>(options.count) * sample_bytes);
-  if (options.format == Format::kNpy) {
-    const std::string header = npy_header(options.count, options.floats);
-    file.write(std::as_bytes(std::span(header)));
-  }
-  return options.floats ? Streamer<float>(sampler, options, file).run()
-                        : Streamer<double>(sampler, options, file).run();
+Totals stream_samples(const Sampler& sampler, const SampleOptions& options, const Slice& slice,
+                      Team& team, Sink& sink) {
+  return options.floats ? Streamer<float>(sampler, options, slice, team, sink).run()
+                        : Streamer<double>(sampler, options, slice, team, sink).run();
 }
 
 }  // namespace drape::cli

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "cli/arguments.hpp"
-#include "drape/io/output_file.hpp"
+#include <algorithm>
+
+#include "cli/slice.hpp"
 
 namespace drape::cli {
 
@@ -9,10 +10,16 @@ struct Totals {
   std::uint64_t proposals = 0;
   /// Time spent sampling, without formatting and writing.
   double seconds = 0;
+
+  /// Adds work that was done at the same time.
+  void add(const Totals& other) {
+    proposals += other.proposals;
+    seconds = std::max(seconds, other.seconds);
+  }
 };
 
-/// Draws the samples in chunks and writes them, in memory that does not grow with their number.
-/// `options.draw.backend` is already chosen.
-Totals stream_samples(const Sampler& sampler, const SampleOptions& options, OutputFile& file);
+/// Draws the slice in chunks and writes it, in memory that does not grow with its length.
+Totals stream_samples(const Sampler& sampler, const SampleOptions& options, const Slice& slice,
+                      Team& team, Sink& sink);
 
 }  // namespace drape::cli

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "drape/error.hpp"
+#include "drape/io/cells.hpp"
 
 namespace drape::cli {
 namespace {
@@ -33,11 +34,6 @@ std::optional<std::uint64_t> read_whole(std::string_view text) {
   return read_all<std::uint64_t>(digits);
 }
 
-std::string trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-  return std::string(text.substr(0, text.find_last_not_of(' ') + 1));
-}
-
 }  // namespace
 
 double parse_number(std::string_view text, const Constants& constants,
@@ -60,7 +56,7 @@ std::pair<std::string, std::string> split_at(std::string_view text, char mark,
   if (at == std::string_view::npos) {
     throw Refusal(fmt::format("{} takes the form {}; '{}' has no '{}'", option, form, text, mark));
   }
-  return {trimmed(text.substr(0, at)), trimmed(text.substr(at + 1))};
+  return {std::string(trimmed(text.substr(0, at))), std::string(trimmed(text.substr(at + 1)))};
 }
 
 }  // namespace drape::cli

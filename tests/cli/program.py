@@ -29,5 +29,13 @@ class ProgramTest(unittest.TestCase):
     def sample(self, *words, **options):
         return self.drape("sample", *words, **options)
 
+    def peak_memory(self, *words):
+        """In bytes. It is never below this process's own peak, which a child inherits."""
+        command = [DRAPE, "sample", *map(str, words), "-q", "-o", "/dev/null"]
+        with subprocess.Popen(command, cwd=self.folder) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+        self.assertEqual(status, 0)
+        return usage.ru_maxrss * 1024
+
     def files(self):
         return sorted(path.name for path in self.folder.iterdir())

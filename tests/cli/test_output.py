@@ -64,10 +64,7 @@ class Output(ProgramTest):
 
     def test_memory_does_not_grow_with_the_job(self):
         for words in (("-n", "5e8"), ("-n", "2e7", "--format", "csv", "--threads", "200")):
-            process = self.start(NORMAL, "-q", "-o", "/dev/null", *words)
-            _, status, usage = os.wait4(process.pid, 0)
-            self.assertEqual(status, 0)
-            self.assertLess(usage.ru_maxrss * 1024, 200e6)
+            self.assertLess(self.peak_memory(NORMAL, *words), 200e6)
 
     def test_a_terminal_gets_a_progress_bar_but_no_binary(self):
         ours, theirs = pty.openpty()

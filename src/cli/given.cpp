@@ -1,0 +1,119 @@
+#include "cli/given.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+namespace drape::cli {
+namespace {
+
+constexpr std::size_t kSurveyRows = 1U << 14U;
+
+/// Tells of what was read on trust. `gaps` counts the lines among the rows that are not rows.
+std::string notes_on(const GivenOption& option, const GivenColumn& source,
+                     const std::string& header, std::uint64_t first_line, std::uint64_t gaps) {
+  const ColumnReader& reader = *source.reader;
+  std::string notes;
+  if (reader.heading_lines() > 1) {
+    notes += fmt::format("drape: the rows of {} start at {}, under {} lines of text\n", option.name,
+                         reader.place(first_line), reader.heading_lines());
+  } else if (source.path == option.source && !header.empty() && !reader.find(option.name)) {
+    notes += fmt::format("drape: {} comes from the only column of {}, headed '{:.60}'\n",
+                         option.name, source.path, header);
+  }
+  if (gaps > 0) {
+    notes += fmt::format(
+        "drape: no sample goes with the {} blank or comment line{} among the rows of {}\n", gaps,
+        gaps == 1 ? "" : "s", source.path);
+  }
+  return notes;
+}
+
+/// Adds the parameter to `survey`, and returns its number of rows.
+std::uint64_t survey_one(const GivenOption& option, Survey& survey) {
+  const GivenColumn source(option);
+  const Domain allowed = option.range.value_or(Domain());
+  Domain seen{kInfinity, -kInfinity};
+  std::uint64_t rows = 0;
+  std::uint64_t first_line = 0;
+  std::uint64_t last_line = 0;
+  Columns chunk;
+  do {
+    source.read(kSurveyRows, chunk);
+    if (rows == 0 && chunk.rows() > 0) first_line = chunk.lines.front();
+    if (chunk.rows() > 0) last_line = chunk.lines.back();
+    const std::vector<double>& values = chunk.values[0];
+    for (std::size_t row = 0; row < values.size(); ++row) {
+      const double value = values[row];
+      if (value < allowed.low || value > allowed.high) {
+        throw Refusal(fmt::format("{0}: {1} = {2} lies outside --range {1}={3}:{4}",
+                                  source.reader->place(chunk.lines[row]), option.name, value,
+                                  allowed.low, allowed.high));
+      }
+      seen = {std::min(seen.low, value), std::max(seen.high, value)};
+    }
+    const std::string_view bytes(reinterpret_cast<const char*>(values.data()),
+                                 values.size() * sizeof(double));
+    survey.hash = 31 * survey.hash + std::hash<std::string_view>()(bytes);
+    rows += chunk.rows();
+  } while (chunk.rows() == kSurveyRows);
+  survey.notes +=
+      notes_on(option, source, chunk.names[0], first_line, last_line - first_line + 1 - rows);
+  const Domain range = option.range.value_or(seen);
+  survey.parameters.push_back({option.name, range.low, range.high});
+  return rows;
+}
+
+}  // namespace
+
+GivenColumn::GivenColumn(const GivenOption& option) : path(option.source) {
+  // A file's own name may hold a colon.
+  std::error_code error;
+  const std::size_t colon = path.rfind(':');
+  const bool names_column = colon != std::string::npos && !std::filesystem::exists(path, error);
+  if (names_column) path.resize(colon);
+  reader = ColumnReader::open(path);
+  if (names_column) {
+    column = reader->pick(option.source.substr(colon + 1));
+  } else if (const auto named = reader->find(option.name)) {
+    column = *named;
+  } else if (reader->width() > 1) {
+    throw Refusal(
+        fmt::format("{0} has {1}, and none is called '{2}'.\nPick one by its name or its number "
+                    "from 1, as in --given {2}={0}:2",
+                    path, reader->contents(), option.name));
+  }
+}
+
+Survey survey_given(const std::vector<GivenOption>& given) {
+  Survey survey;
+  for (const GivenOption& option : given) {
+    const std::uint64_t rows = survey_one(option, survey);
+    if (&option != &given.front() && rows != survey.rows) {
+      throw Refusal(fmt::format("{} has {} rows, but {} has {}; each sample needs a row of both",
+                                given.front().source, survey.rows, option.source, rows));
+    }
+    survey.rows = rows;
+  }
+  return survey;
+}
+
+GivenRows::GivenRows(const std::vector<GivenOption>& given, std::uint64_t first_row) {
+  for (const GivenOption& option : given) {
+    const GivenColumn& source = sources_.emplace_back(option);
+    source.reader->skip({&source.column, 1}, first_row);
+  }
+}
+
+void GivenRows::read(std::size_t count, std::vector<Columns>& chunk) {
+  chunk.resize(sources_.size());
+  for (std::size_t i = 0; i < sources_.size(); ++i) {
+    sources_[i].read(count, chunk[i]);
+    if (chunk[i].rows() != count) {
+      throw Failure(fmt::format("{} changed while it was being read", sources_[i].path));
+    }
+  }
+}
+
+}  // namespace drape::cli

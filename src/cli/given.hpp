@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "cli/arguments.hpp"
+#include "drape/io/columns.hpp"
+
+namespace drape::cli {
+
+/// What one pass over the files of `--given` found.
+struct Survey {
+  /// With the ranges that were stated, or else those of the files.
+  std::vector<Parameter> parameters;
+  std::uint64_t rows = 0;
+  /// A hash of all the values.
+  std::uint64_t hash = 0;
+  /// Remarks for the user, each a line.
+  std::string notes;
+};
+
+/// Checks every value, and that the files are equally long.
+Survey survey_given(const std::vector<GivenOption>& given);
+
+/// The column of a file that holds a parameter's values.
+struct GivenColumn {
+  explicit GivenColumn(const GivenOption& option);
+  void read(std::size_t most, Columns& out) const { reader->read({&column, 1}, most, out); }
+
+  std::string path;
+  std::unique_ptr<ColumnReader> reader;
+  std::size_t column = 0;
+};
+
+/// The values of the parameters, a chunk at a time.
+class GivenRows {
+ public:
+  GivenRows(const std::vector<GivenOption>& given, std::uint64_t first_row);
+
+  /// Replaces `chunk` with the next `count` rows: one entry, of one column, for each parameter.
+  void read(std::size_t count, std::vector<Columns>& chunk);
+
+ private:
+  std::vector<GivenColumn> sources_;
+};
+
+}  // namespace drape::cli

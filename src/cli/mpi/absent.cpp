@@ -1,0 +1,20 @@
+#include <fmt/format.h>
+
+#include "cli/team.hpp"
+#include "drape/error.hpp"
+
+namespace drape::cli {
+
+std::unique_ptr<Team> join_mpi(unsigned size) {
+  throw Refusal(fmt::format(
+      "this is one of {} ranks, but drape was built without MPI, so each would do the whole job.\n"
+      "Build with -DDRAPE_MPI=ON, or set DRAPE_ALONE=1 if each process has a job of its own.",
+      size));
+}
+
+std::unique_ptr<Sink> open_with_mpi(const std::string& /*path*/, std::uint64_t /*start*/,
+                                    const std::string& name) {
+  throw Failure(fmt::format("cannot share {}: drape was built without MPI", name));
+}
+
+}  // namespace drape::cli

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+
+#include "cli/arguments.hpp"
+#include "cli/team.hpp"
+
+namespace drape::cli {
+
+/// One rank's part of a job.
+struct Slice {
+  /// How many of the job's samples come before it.
+  std::uint64_t first = 0;
+  std::uint64_t count = 0;
+  /// With the slice's own offset, and the seed and backend of all ranks.
+  Draw draw;
+  /// The GPU to use, if not the default one.
+  std::optional<int> device;
+};
+
+/// Divides `count` samples among the ranks, once they are found to have the same job. `given_hash`
+/// stands for the values of the parameters.
+Slice agree_on_slice(Team& team, const Sampler& sampler, const SampleOptions& options,
+                     std::uint64_t count, std::uint64_t given_hash);
+
+}  // namespace drape::cli

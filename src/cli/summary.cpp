@@ -1,0 +1,63 @@
+#include "cli/summary.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "drape/envelope/diagnosis.hpp"
+
+namespace drape::cli {
+namespace {
+
+double acceptance_of(const Outcome& outcome) {
+  return static_cast<double>(outcome.samples) / static_cast<double>(outcome.totals.proposals);
+}
+
+}  // namespace
+
+std::string report_of(const SampleOptions& options, const Team& team, const Outcome& outcome) {
+  const Facts& facts = outcome.facts;
+  nlohmann::ordered_json report = {{"samples", outcome.samples},
+                                   {"proposals", outcome.totals.proposals},
+                                   {"acceptance", acceptance_of(outcome)},
+                                   {"seed", outcome.draw.seed},
+                                   {"stream", outcome.draw.stream},
+                                   {"offset", outcome.draw.offset},
+                                   {"backend", name_of(outcome.draw.backend)},
+                                   {"ranks", team.size()},
+                                   {"setup_seconds", outcome.setup_seconds},
+                                   {"sample_seconds", outcome.totals.seconds},
+                                   {"log_mass_lower", facts.log_mass_lower},
+                                   {"log_mass_upper", facts.log_mass_upper},
+                                   {"unproved_mass", facts.unproved_mass}};
+  if (facts.log_bound) {
+    report["bound"] = options.bound.value_or(std::exp(*facts.log_bound));
+    report["log_bound"] = *facts.log_bound;
+  }
+  for (const Parameter& parameter : outcome.parameters) {
+    report["ranges"][parameter.name] = {parameter.low, parameter.high};
+  }
+  return report.dump(2) + "\n";
+}
+
+std::string summary_of(const SampleOptions& options, const Team& team, const Outcome& outcome,
+                       double seconds) {
+  const Facts& facts = outcome.facts;
+  std::string line = fmt::format("drape: {} sample{} in {:.3g} s (set-up {:.3g} ms) on {}",
+                                 outcome.samples, outcome.samples == 1 ? "" : "s", seconds,
+                                 1e3 * outcome.setup_seconds, name_of(outcome.draw.backend));
+  if (team.is_launched())
+    line += fmt::format(", {} rank{}", team.size(), team.size() == 1 ? "" : "s");
+  if (outcome.samples > 0)
+    line += fmt::format(", acceptance {:.4g}%", 100 * acceptance_of(outcome));
+  if (facts.log_bound && !options.bound) line += ", bound " + format_exp(*facts.log_bound);
+  if (facts.unproved_mass > 1e-9)
+    line += fmt::format(", unproved mass {:.2g}", facts.unproved_mass);
+  for (std::size_t i = 0; i < outcome.parameters.size(); ++i) {
+    const auto& [name, low, high] = outcome.parameters[i];
+    if (!options.given[i].range) line += fmt::format(", range {}={}:{}", name, low, high);
+  }
+  return fmt::format("{}, seed {}\n", line, outcome.draw.seed);
+}
+
+}  // namespace drape::cli

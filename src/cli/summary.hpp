@@ -1,0 +1,24 @@
+#pragma once
+
+#include "cli/stream.hpp"
+
+namespace drape::cli {
+
+/// What a job did, over all its ranks.
+struct Outcome {
+  std::uint64_t samples = 0;
+  Draw draw;
+  Facts facts;
+  std::vector<Parameter> parameters;
+  Totals totals;
+  double setup_seconds = 0;
+};
+
+/// JSON, in which numbers that are not finite come out as null.
+std::string report_of(const SampleOptions& options, const Team& team, const Outcome& outcome);
+
+/// One line, for a job that took `seconds` in all.
+std::string summary_of(const SampleOptions& options, const Team& team, const Outcome& outcome,
+                       double seconds);
+
+}  // namespace drape::cli

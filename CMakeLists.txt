@@ -3,6 +3,7 @@ project(drape VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Exact rejection sampling of any density, on a GPU or a CPU")
 
 set(DRAPE_CUDA AUTO CACHE STRING "Build the CUDA backends: ON, OFF, or AUTO if nvcc is found")
+set(DRAPE_FORTRAN AUTO CACHE STRING "Build the Fortran module: ON, OFF, or AUTO if it can be")
 option(DRAPE_BUILD_PROGRAM "Build the command-line program" ${PROJECT_IS_TOP_LEVEL})
 option(DRAPE_BUILD_TESTS "Build the tests, and so the program" OFF)
 option(DRAPE_BUILD_BENCHMARKS "Build the benchmarks" OFF)
@@ -18,6 +19,7 @@ set(DRAPE_ABI_VERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 include(GNUInstallDirs)
 include(cmake/cuda.cmake)
+include(cmake/fortran.cmake)
 include(cmake/options.cmake)
 include(cmake/headers.cmake)
 
@@ -28,6 +30,10 @@ pkg_check_modules(HWY REQUIRED IMPORTED_TARGET libhwy>=1.0)
 pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef)
 
 add_subdirectory(src/drape)
+add_subdirectory(src/c)
+if(DRAPE_HAS_FORTRAN)
+  add_subdirectory(src/fortran)
+endif()
 if(DRAPE_BUILD_PROGRAM OR DRAPE_BUILD_TESTS)
   add_subdirectory(src/cli)
 endif()

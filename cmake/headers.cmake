@@ -34,7 +34,7 @@ function(drape_stage_headers)
   endif()
 endfunction()
 
-set(public_headers drape/drape.hpp)
+set(public_headers drape/drape.hpp c/drape.h)
 if(DRAPE_HAS_CUDA)
   list(APPEND public_headers drape/cuda.cuh)
 endif()

@@ -11,7 +11,7 @@ function(drape_make_strict variable)
   set(${variable} "${strict}" PARENT_SCOPE)
 endfunction()
 
-foreach(tool CXX CUDA EXE_LINKER SHARED_LINKER)
+foreach(tool CXX CUDA Fortran EXE_LINKER SHARED_LINKER)
   drape_make_strict(CMAKE_${tool}_FLAGS)
   foreach(configuration ${CMAKE_BUILD_TYPE} ${CMAKE_CONFIGURATION_TYPES})
     string(TOUPPER ${configuration} configuration)
@@ -32,13 +32,16 @@ if(NOT PROJECT_IS_TOP_LEVEL OR CMAKE_CXX_FLAGS MATCHES "[^ ]")
   list(PREPEND host_options -fno-fast-math)
 endif()
 set(cuda_options --fmad=false)
+set(fortran_options -std=f2018 -Wall -Wextra)
 if(DRAPE_WARNINGS_AS_ERRORS)
   list(APPEND host_options -Werror)
   list(APPEND cuda_options --Werror=all-warnings -Xptxas=--warn-on-spills)
+  list(APPEND fortran_options -Werror)
 endif()
 list(JOIN host_options "," forwarded)
 target_compile_options(drape_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:${host_options};-Wpedantic;-Wshadow>"
   "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options};-Xcompiler=${forwarded}>"
+  "$<$<COMPILE_LANG_AND_ID:Fortran,GNU>:${fortran_options}>"
   # A parent project that names no build type would leave drape unoptimised.
   "$<$<CONFIG:>:-O2>")

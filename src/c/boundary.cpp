@@ -1,0 +1,44 @@
+#include "c/boundary.hpp"
+
+#include <cstdio>
+#include <string>
+
+namespace drape::c {
+namespace {
+
+// Of a fixed size, so that running out of memory can be reported too.
+thread_local char message[4096];
+
+drape_status keep(drape_status status, const char* text) {
+  std::snprintf(message, sizeof(message), "%s", text);
+  return status;
+}
+
+}  // namespace
+
+drape_status status_of_exception() noexcept {
+  try {
+    throw;
+  } catch (const Refusal& refusal) {
+    return keep(DRAPE_REFUSED, refusal.what());
+  } catch (const std::bad_alloc&) {
+    return keep(DRAPE_FAILED, "out of memory");
+  } catch (const std::exception& error) {
+    return keep(DRAPE_FAILED, error.what());
+  } catch (...) {
+    return keep(DRAPE_FAILED, "a callback threw an exception");
+  }
+}
+
+void refuse_null(const char* name) { throw Refusal(std::string(name) + " is NULL"); }
+
+bool is_float(int type) {
+  if (type != DRAPE_FLOAT && type != DRAPE_DOUBLE) {
+    throw Refusal("unknown type " + std::to_string(type) + "; use DRAPE_DOUBLE or DRAPE_FLOAT");
+  }
+  return type == DRAPE_FLOAT;
+}
+
+}  // namespace drape::c
+
+const char* drape_message() { return drape::c::message; }

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "c/drape.h"
+#include "drape/drape.hpp"
+#include "drape/float_mode.hpp"
+
+/// What all the C functions share: checked arguments on the way in, and statuses on the way out.
+
+struct drape_sampler {
+  drape::Sampler sampler;
+  /// Null for a formula. A view needs it again.
+  drape_function function = nullptr;
+  void* context = nullptr;
+};
+
+namespace drape::c {
+
+/// Call inside a catch block. Keeps the exception's message for `drape_message`.
+drape_status status_of_exception() noexcept;
+
+[[noreturn]] void refuse_null(const char* name);
+
+/// Whether a DRAPE_FLOAT or DRAPE_DOUBLE is the former. Refuses anything else.
+bool is_float(int type);
+
+template <class Pointee>
+Pointee* non_null(Pointee* pointer, const char* name) {
+  if (pointer == nullptr) refuse_null(name);
+  return pointer;
+}
+
+template <class Work>
+drape_status guarded(Work work) noexcept {
+  try {
+    work();
+    return DRAPE_OK;
+  } catch (...) {
+    return status_of_exception();
+  }
+}
+
+/// Sets `*handle` to a new copy of what `make` returns, or to null.
+template <class Handle, class Make>
+drape_status create(Handle** handle, Make make) noexcept {
+  return guarded([&] {
+    *non_null(handle, "the place for the new handle") = nullptr;
+    const DefaultFloatMode mode;
+    *handle = new Handle(make());
+  });
+}
+
+}  // namespace drape::c

@@ -1,0 +1,199 @@
+/* drape's C interface, for C99 or later. It gives the same samples as the C++ one.
+ *
+ * Describe a density, make a sampler of it, then fill arrays, or draw one sample at a time through
+ * a view. A sampler or a view never changes, so threads share it freely. Each handle is independent
+ * of those it was made from, and they may be destroyed in any order. */
+#ifndef DRAPE_DRAPE_H_
+#define DRAPE_DRAPE_H_
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* After any other status than DRAPE_OK, a new handle is NULL and other output is unspecified. */
+typedef enum drape_status {
+  DRAPE_OK = 0,
+  /* The input is at fault: a formula, domain, proposal, bound, option or null pointer. */
+  DRAPE_REFUSED = 1,
+  /* The machine is at fault: memory, a GPU, a backend that cannot run. */
+  DRAPE_FAILED = 2
+} drape_status;
+
+/* The reason for this thread's latest status other than DRAPE_OK. Valid until its next one. */
+const char* drape_message(void);
+
+/* The type of the samples, as its size in bytes. */
+enum { DRAPE_FLOAT = 4, DRAPE_DOUBLE = 8 };
+
+/* ---- Densities ---- */
+
+typedef struct drape_density drape_density;
+
+/* An opaque function. It is called from several threads at once, and only inside the domain. To
+ * give up, return NaN. `context` must outlive every sampler and view that is made of it. */
+typedef double (*drape_function)(double x, void* context);
+
+/* A density need not be normalised. Its domain starts as the real line. */
+drape_status drape_density_from_formula(const char* formula, drape_density** density);
+drape_status drape_density_from_function(drape_function function, void* context,
+                                         drape_density** density);
+/* Like the other destroy functions, it accepts NULL. */
+void drape_density_destroy(drape_density* density);
+
+/* Says whether the formula or function gives the log of the density. */
+drape_status drape_density_set_log(drape_density* density, int is_log);
+/* Either end may be infinite. */
+drape_status drape_density_set_domain(drape_density* density, double low, double high);
+/* Ends as formulas of the constants and parameters. NULL leaves an end as it is. */
+drape_status drape_density_set_domain_formulas(drape_density* density, const char* low,
+                                               const char* high);
+/* Renames the variable, which is "x". */
+drape_status drape_density_set_variable(drape_density* density, const char* name);
+drape_status drape_density_set_constant(drape_density* density, const char* name, double value);
+/* Makes a formula a family: each sample gives its own value, between `low` and `high`. */
+drape_status drape_density_add_parameter(drape_density* density, const char* name, double low,
+                                         double high);
+
+/* ---- Samplers ---- */
+
+typedef struct drape_sampler drape_sampler;
+
+/* A formula or a family under an automatic, proved envelope. */
+drape_status drape_sampler_create(const drape_density* density, drape_sampler** sampler);
+
+/* Plain rejection, with density <= *bound * proposal, for a proposal such as "laplace(0, 1)". A
+ * formula's bound is verified, or found if NULL. A function's is checked at every point. */
+drape_status drape_sampler_create_plain(const drape_density* density, const char* proposal,
+                                        const double* bound, drape_sampler** sampler);
+
+/* A proposal of the caller's own. `sample` takes all its randomness from `uniform(source)`. */
+typedef struct drape_proposal {
+  double (*sample)(double (*uniform)(void* source), void* source, void* context);
+  drape_function log_density;
+  void* context;
+} drape_proposal;
+
+drape_status drape_sampler_create_custom(const drape_density* density,
+                                         const drape_proposal* proposal, double bound,
+                                         drape_sampler** sampler);
+
+/* Adaptive rejection, for a function whose log is concave. */
+drape_status drape_sampler_create_log_concave(const drape_density* density,
+                                              drape_sampler** sampler);
+
+/* Draws points from `above`, a formula's sampler, on its domain; the density has none of its own.
+ * It must not exceed `bound` times that formula. */
+drape_status drape_sampler_create_beneath(const drape_density* density, const drape_sampler* above,
+                                          double bound, drape_sampler** sampler);
+
+void drape_sampler_destroy(drape_sampler* sampler);
+
+/* What set-up found. */
+typedef struct drape_facts {
+  /* Bounds on the log of the density's integral; infinite where there is none. */
+  double log_mass_lower;
+  double log_mass_upper;
+  /* The share of the mass that was extrapolated beside poles and in far tails. */
+  double unproved_mass;
+  /* The log of plain rejection's bound; NaN for another method. */
+  double log_bound;
+  double acceptance;
+  /* How often set-up called an opaque function. */
+  uint64_t evaluations;
+} drape_facts;
+
+drape_status drape_sampler_facts(const drape_sampler* sampler, drape_facts* facts);
+
+/* A hash of all that decides the samples of that type. */
+drape_status drape_sampler_fingerprint(const drape_sampler* sampler, int type, uint64_t hash[2]);
+
+/* ---- Many samples ---- */
+
+/* One parameter's values: one for each sample, or one for all. */
+typedef struct drape_given {
+  const double* values;
+  size_t count;
+  int is_on_device;
+} drape_given;
+
+/* Which samples to draw, and how. Zero is each field's default, and NULL stands for all zeros. */
+typedef struct drape_draw {
+  uint64_t seed;
+  uint64_t stream;
+  /* The number of the first sample. */
+  uint64_t offset;
+  /* For a family, a column for each parameter, in order. Row j goes with sample offset + j. */
+  const drape_given* given;
+  size_t given_count;
+  /* "auto", "cpu", "reference", "cuda", "cuda-rounds" or "cuda-fused". */
+  const char* backend;
+  /* The most CPU threads to use; 0 for one per core. */
+  int threads;
+} drape_draw;
+
+typedef struct drape_report {
+  uint64_t proposals;
+  /* The backend that did the work; a string that lasts for ever. */
+  const char* backend;
+} drape_report;
+
+/* Fill host memory. `report` may be NULL. */
+drape_status drape_fill_double(const drape_sampler* sampler, double* out, size_t count,
+                               const drape_draw* draw, drape_report* report);
+drape_status drape_fill_float(const drape_sampler* sampler, float* out, size_t count,
+                              const drape_draw* draw, drape_report* report);
+
+/* ---- GPUs. Work runs on the current device; `cuda_stream` is a cudaStream_t, or NULL. ---- */
+
+/* DRAPE_OK if the CUDA backends can run here. */
+drape_status drape_check_cuda(void);
+
+/* Fills device memory in the order of the stream, and waits for that. */
+drape_status drape_fill_device(const drape_sampler* sampler, int type, void* out, size_t count,
+                               const drape_draw* draw, void* cuda_stream, drape_report* report);
+
+/* Device memory in which enqueued kernels leave their counts and faults. */
+typedef struct drape_device_status drape_device_status;
+
+drape_status drape_device_status_create(drape_device_status** status);
+void drape_device_status_destroy(drape_device_status* status);
+
+/* Launches and returns at once. The samples count only after drape_collect has succeeded; keep the
+ * sampler and the status until then. */
+drape_status drape_enqueue(const drape_sampler* sampler, int type, void* out, size_t count,
+                           const drape_draw* draw, const drape_device_status* status,
+                           void* cuda_stream);
+
+/* Waits for the stream, reports any fault in `status` and clears it. `proposals` may be NULL. */
+drape_status drape_collect(const drape_sampler* sampler, const drape_device_status* status,
+                           void* cuda_stream, uint64_t* proposals);
+
+/* ---- One sample at a time ---- */
+
+/* A sampler with a type, a seed and a stream. Worth making once, outside a loop. */
+typedef struct drape_view drape_view;
+
+drape_status drape_view_create(const drape_sampler* sampler, int type, uint64_t seed,
+                               uint64_t stream, drape_view** view);
+void drape_view_destroy(drape_view* view);
+
+/* Sample `index`, exactly as a fill gives it; a float is widened. `given` holds a family's
+ * parameters in order. */
+drape_status drape_view_at(const drape_view* view, uint64_t index, const double* given,
+                           size_t given_count, double* sample);
+
+/* Returns 64 random bits. */
+typedef uint64_t (*drape_generator)(void* state);
+
+/* A sample made from the caller's own generator. The view's seed and stream play no part. */
+drape_status drape_view_draw(const drape_view* view, drape_generator generator, void* state,
+                             const double* given, size_t given_count, double* sample);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* DRAPE_DRAPE_H_ */

@@ -1,0 +1,116 @@
+// Many samples at once, in host or device memory.
+#include <span>
+#include <string>
+
+#include "c/boundary.hpp"
+
+using drape::c::guarded;
+using drape::c::non_null;
+
+struct drape_device_status {
+  drape::DeviceStatus status;
+};
+
+namespace {
+
+/// An empty array may be null.
+template <class Element>
+std::span<Element> array_of(Element* data, size_t count, const char* name) {
+  if (count > PTRDIFF_MAX / sizeof(Element)) {
+    throw drape::Refusal(std::string(name) + " cannot hold " + std::to_string(count) + " values");
+  }
+  return {count == 0 ? data : non_null(data, name), count};
+}
+
+drape::Draw draw_of(const drape_draw* source) {
+  if (source == nullptr) return {};
+  if (source->threads < 0) {
+    throw drape::Refusal("threads is " + std::to_string(source->threads) + "; use 0 or more");
+  }
+  drape::Draw draw{.seed = source->seed,
+                   .stream = source->stream,
+                   .offset = source->offset,
+                   .threads = static_cast<unsigned>(source->threads)};
+  if (source->backend != nullptr) draw.backend = drape::parse_backend(source->backend);
+  for (const drape_given& column : array_of(source->given, source->given_count, "given")) {
+    draw.given.emplace_back(array_of(column.values, column.count, "a column of given"));
+    draw.given.back().is_on_device = column.is_on_device != 0;
+  }
+  return draw;
+}
+
+void pass_on(const drape::Report& source, drape_report* report) {
+  if (report != nullptr) *report = {source.proposals, drape::name_of(source.backend).data()};
+}
+
+template <class Real>
+drape_status fill_host(const drape_sampler* sampler, Real* out, size_t count,
+                       const drape_draw* draw, drape_report* report) {
+  return guarded([&] {
+    const drape::Sampler& source = non_null(sampler, "the sampler")->sampler;
+    pass_on(source.fill(array_of(out, count, "the output"), draw_of(draw)), report);
+  });
+}
+
+/// Calls `use` with the sampler and a `DeviceSpan` of the right type.
+template <class Use>
+drape_status on_device(const drape_sampler* sampler, int type, void* out, size_t count, Use use) {
+  return guarded([&] {
+    const auto use_as = [&](auto* data) {
+      use(non_null(sampler, "the sampler")->sampler,
+          drape::DeviceSpan(array_of(data, count, "the output").data(), count));
+    };
+    drape::c::is_float(type) ? use_as(static_cast<float*>(out)) : use_as(static_cast<double*>(out));
+  });
+}
+
+}  // namespace
+
+drape_status drape_fill_double(const drape_sampler* sampler, double* out, size_t count,
+                               const drape_draw* draw, drape_report* report) {
+  return fill_host(sampler, out, count, draw, report);
+}
+
+drape_status drape_fill_float(const drape_sampler* sampler, float* out, size_t count,
+                              const drape_draw* draw, drape_report* report) {
+  return fill_host(sampler, out, count, draw, report);
+}
+
+drape_status drape_check_cuda() {
+  return guarded([] {
+    const std::string obstacle = drape::cuda_obstacle();
+    if (!obstacle.empty()) throw drape::Failure(obstacle);
+  });
+}
+
+drape_status drape_fill_device(const drape_sampler* sampler, int type, void* out, size_t count,
+                               const drape_draw* draw, void* cuda_stream, drape_report* report) {
+  return on_device(sampler, type, out, count, [&](const drape::Sampler& source, auto span) {
+    pass_on(source.fill(span, draw_of(draw), static_cast<drape::CudaStream>(cuda_stream)), report);
+  });
+}
+
+drape_status drape_device_status_create(drape_device_status** status) {
+  return drape::c::create(status, [] { return drape_device_status{}; });
+}
+
+void drape_device_status_destroy(drape_device_status* status) { delete status; }
+
+drape_status drape_enqueue(const drape_sampler* sampler, int type, void* out, size_t count,
+                           const drape_draw* draw, const drape_device_status* status,
+                           void* cuda_stream) {
+  return on_device(sampler, type, out, count, [&](const drape::Sampler& source, auto span) {
+    source.enqueue(span, draw_of(draw), non_null(status, "the status")->status,
+                   static_cast<drape::CudaStream>(cuda_stream));
+  });
+}
+
+drape_status drape_collect(const drape_sampler* sampler, const drape_device_status* status,
+                           void* cuda_stream, uint64_t* proposals) {
+  return guarded([&] {
+    const drape::Sampler& source = non_null(sampler, "the sampler")->sampler;
+    const uint64_t made = source.collect(non_null(status, "the status")->status,
+                                         static_cast<drape::CudaStream>(cuda_stream));
+    if (proposals != nullptr) *proposals = made;
+  });
+}

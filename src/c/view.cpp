@@ -1,0 +1,114 @@
+// One sample at a time.
+#include <string>
+#include <variant>
+
+#include "c/boundary.hpp"
+
+using drape::View;
+using drape::c::non_null;
+
+namespace {
+
+struct Callback {
+  drape_function function = nullptr;
+  void* context = nullptr;
+
+  double operator()(double x) const { return function(x, context); }
+};
+
+/// The caller's generator as a standard engine.
+struct Engine {
+  using result_type = uint64_t;
+  drape_generator generator;
+  void* state;
+
+  static constexpr uint64_t min() { return 0; }
+  static constexpr uint64_t max() { return UINT64_MAX; }
+  uint64_t operator()() const { return generator(state); }
+};
+
+using AnyView =
+    std::variant<View<double>, View<float>, View<double, Callback>, View<float, Callback>>;
+
+template <class Real>
+AnyView view_of(const drape_sampler& source) {
+  if (source.function == nullptr) return source.sampler.view<Real>();
+  return source.sampler.view<Real>(Callback{source.function, source.context});
+}
+
+/// Calls `use` with the `count` numbers at `given` as its arguments.
+template <size_t Most, class Use, class... Taken>
+double spread(const double* given, size_t count, const Use& use, Taken... taken) {
+  constexpr size_t kTaken = sizeof...(Taken);
+  if (count == kTaken) return use(taken...);
+  if constexpr (kTaken < Most) {
+    return spread<Most>(given, count, use, taken..., non_null(given, "given")[kTaken]);
+  } else {
+    throw drape::Refusal("given_count is " + std::to_string(count) +
+                         ", which is more than the density has parameters");
+  }
+}
+
+template <class Real, class Function>
+constexpr size_t most_parameters(const View<Real, Function>* /*view*/) {
+  return std::is_same_v<Function, Callback> ? 0 : drape::kMaxParameters;
+}
+
+}  // namespace
+
+struct drape_view {
+  /// Keeps the view's plan alive.
+  drape::Sampler sampler;
+  AnyView view;
+  drape::Key key;
+};
+
+namespace {
+
+/// `draw` takes the typed view, a status and the parameters.
+template <class Draw>
+drape_status draw_one(const drape_view* view, const double* given, size_t count, double* sample,
+                      Draw draw) {
+  return drape::c::guarded([&] {
+    non_null(sample, "the place for the sample");
+    drape::Fault fault;
+    *sample = std::visit(
+        [&]<class Typed>(const Typed& typed) {
+          return spread<most_parameters(static_cast<Typed*>(nullptr))>(
+              given, count, [&](auto... values) { return draw(typed, fault, values...); });
+        },
+        non_null(view, "the view")->view);
+    if (fault.kind != drape::Fault::Kind::kNone) view->sampler.check(fault);
+  });
+}
+
+}  // namespace
+
+drape_status drape_view_create(const drape_sampler* sampler, int type, uint64_t seed,
+                               uint64_t stream, drape_view** view) {
+  return drape::c::create(view, [&] {
+    const drape_sampler& source = *non_null(sampler, "the sampler");
+    const AnyView any = drape::c::is_float(type) ? view_of<float>(source) : view_of<double>(source);
+    const auto key_of = [&](const auto& typed) { return typed.key(seed, stream); };
+    return drape_view{source.sampler, any, std::visit(key_of, any)};
+  });
+}
+
+void drape_view_destroy(drape_view* view) { delete view; }
+
+drape_status drape_view_at(const drape_view* view, uint64_t index, const double* given,
+                           size_t given_count, double* sample) {
+  return draw_one(view, given, given_count, sample,
+                  [&](const auto& typed, drape::Fault& fault, auto... values) {
+                    return typed.at(view->key, index, fault, values...);
+                  });
+}
+
+drape_status drape_view_draw(const drape_view* view, drape_generator generator, void* state,
+                             const double* given, size_t given_count, double* sample) {
+  return draw_one(view, given, given_count, sample,
+                  [&](const auto& typed, drape::Fault& fault, auto... values) {
+                    Engine engine{non_null(generator, "the generator"), state};
+                    return typed.draw(engine, fault, values...);
+                  });
+}

@@ -1,0 +1,193 @@
+!> drape.h, declared for Fortran. Each function returns a drape_status.
+module drape_bindings
+  use, intrinsic :: iso_c_binding
+  implicit none
+
+  !> What set-up found.
+  type, bind(c) :: drape_facts
+    real(c_double) :: log_mass_lower, log_mass_upper, unproved_mass, log_bound, acceptance
+    integer(c_int64_t) :: evaluations
+  end type
+
+  type, bind(c) :: c_given
+    type(c_ptr) :: values
+    integer(c_size_t) :: count
+    integer(c_int) :: is_on_device
+  end type
+
+  type, bind(c) :: c_draw
+    integer(c_int64_t) :: seed = 0, stream = 0, offset = 0
+    type(c_ptr) :: given = c_null_ptr
+    integer(c_size_t) :: given_count = 0
+    type(c_ptr) :: backend = c_null_ptr
+    integer(c_int) :: threads = 0
+  end type
+
+  type, bind(c) :: c_report
+    integer(c_int64_t) :: proposals = 0
+    type(c_ptr) :: backend = c_null_ptr
+  end type
+
+  ! Each is written out: gfortran 12 loses the value attribute through procedure(interface).
+  interface
+    subroutine drape_density_destroy(density) bind(c)
+      import
+      type(c_ptr), value :: density
+    end subroutine
+
+    subroutine drape_sampler_destroy(sampler) bind(c)
+      import
+      type(c_ptr), value :: sampler
+    end subroutine
+
+    subroutine drape_view_destroy(view) bind(c)
+      import
+      type(c_ptr), value :: view
+    end subroutine
+
+    integer(c_int) function drape_sampler_create(density, sampler) bind(c)
+      import
+      type(c_ptr), value :: density
+      type(c_ptr), intent(out) :: sampler
+    end function
+
+    integer(c_int) function drape_sampler_create_log_concave(density, sampler) bind(c)
+      import
+      type(c_ptr), value :: density
+      type(c_ptr), intent(out) :: sampler
+    end function
+
+    integer(c_int) function drape_fill_double(sampler, out, count, draw, report) bind(c)
+      import
+      type(c_ptr), value :: sampler, out
+      integer(c_size_t), value :: count
+      type(c_draw), intent(in) :: draw
+      type(c_report), intent(inout) :: report
+    end function
+
+    integer(c_int) function drape_fill_float(sampler, out, count, draw, report) bind(c)
+      import
+      type(c_ptr), value :: sampler, out
+      integer(c_size_t), value :: count
+      type(c_draw), intent(in) :: draw
+      type(c_report), intent(inout) :: report
+    end function
+
+    type(c_ptr) function drape_message() bind(c)
+      import
+    end function
+
+    integer(c_size_t) function strlen(text) bind(c)
+      import
+      type(c_ptr), value :: text
+    end function
+
+    integer(c_int) function drape_density_from_formula(formula, density) bind(c)
+      import
+      character(kind=c_char), intent(in) :: formula(*)
+      type(c_ptr), intent(out) :: density
+    end function
+
+    integer(c_int) function drape_density_from_function(callback, context, density) bind(c)
+      import
+      type(c_funptr), value :: callback, context
+      type(c_ptr), intent(out) :: density
+    end function
+
+    integer(c_int) function drape_density_set_log(density, is_log) bind(c)
+      import
+      type(c_ptr), value :: density
+      integer(c_int), value :: is_log
+    end function
+
+    integer(c_int) function drape_density_set_domain(density, low, high) bind(c)
+      import
+      type(c_ptr), value :: density
+      real(c_double), value :: low, high
+    end function
+
+    integer(c_int) function drape_density_set_domain_formulas(density, low, high) bind(c)
+      import
+      type(c_ptr), value :: density
+      character(kind=c_char), intent(in), optional :: low(*), high(*)
+    end function
+
+    integer(c_int) function drape_density_set_variable(density, name) bind(c)
+      import
+      type(c_ptr), value :: density
+      character(kind=c_char), intent(in) :: name(*)
+    end function
+
+    integer(c_int) function drape_density_set_constant(density, name, number) bind(c)
+      import
+      type(c_ptr), value :: density
+      character(kind=c_char), intent(in) :: name(*)
+      real(c_double), value :: number
+    end function
+
+    integer(c_int) function drape_density_add_parameter(density, name, low, high) bind(c)
+      import
+      type(c_ptr), value :: density
+      character(kind=c_char), intent(in) :: name(*)
+      real(c_double), value :: low, high
+    end function
+
+    integer(c_int) function drape_sampler_create_plain(density, proposal, bound, sampler) bind(c)
+      import
+      type(c_ptr), value :: density
+      character(kind=c_char), intent(in) :: proposal(*)
+      real(c_double), intent(in), optional :: bound
+      type(c_ptr), intent(out) :: sampler
+    end function
+
+    integer(c_int) function drape_sampler_create_beneath(density, above, bound, sampler) bind(c)
+      import
+      type(c_ptr), value :: density, above
+      real(c_double), value :: bound
+      type(c_ptr), intent(out) :: sampler
+    end function
+
+    integer(c_int) function drape_sampler_facts(sampler, facts) bind(c)
+      import
+      type(c_ptr), value :: sampler
+      type(drape_facts), intent(out) :: facts
+    end function
+
+    integer(c_int) function drape_fill_device(sampler, bytes, out, count, draw, cuda_stream, &
+                                              report) bind(c)
+      import
+      type(c_ptr), value :: sampler, out, cuda_stream
+      integer(c_int), value :: bytes
+      integer(c_size_t), value :: count
+      type(c_draw), intent(in) :: draw
+      type(c_report), intent(inout) :: report
+    end function
+
+    integer(c_int) function drape_view_create(sampler, bytes, seed, stream, view) bind(c)
+      import
+      type(c_ptr), value :: sampler
+      integer(c_int), value :: bytes
+      integer(c_int64_t), value :: seed, stream
+      type(c_ptr), intent(out) :: view
+    end function
+
+    integer(c_int) function drape_view_at(view, index, given, given_count, sample) bind(c)
+      import
+      type(c_ptr), value :: view
+      integer(c_int64_t), value :: index
+      real(c_double), intent(in), optional :: given(*)
+      integer(c_size_t), value :: given_count
+      real(c_double), intent(out) :: sample
+    end function
+
+    integer(c_int) function drape_view_draw(view, generator, state, given, given_count, sample) &
+      bind(c)
+      import
+      type(c_ptr), value :: view
+      type(c_funptr), value :: generator, state
+      real(c_double), intent(in), optional :: given(*)
+      integer(c_size_t), value :: given_count
+      real(c_double), intent(out) :: sample
+    end function
+  end interface
+end module

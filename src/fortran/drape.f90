@@ -1,0 +1,178 @@
+!> drape for Fortran. It gives the same samples as C, C++ and the program.
+!>
+!> As with allocate, a call that fails sets `stat` to nonzero and fills `errmsg`; without `stat`
+!> it stops the program with that message. Trailing blanks in text do not count.
+module drape
+  use, intrinsic :: iso_c_binding, only: c_double, c_float, c_int64_t, c_null_ptr, c_ptr
+  use drape_bindings, only: drape_facts
+  implicit none
+  private
+  public :: drape_facts, drape_function, drape_generator
+
+  !> The values of `stat`: the input is at fault, or the machine is.
+  integer, parameter, public :: drape_ok = 0, drape_refused = 1, drape_failed = 2
+  !> The values of `sample_type`.
+  integer, parameter, public :: drape_float = 4, drape_double = 8
+
+  type, public :: drape_constant
+    character(63) :: name
+    real(c_double) :: value
+  end type
+
+  !> A number that may differ for every sample, and the range that it keeps to.
+  type, public :: drape_parameter
+    character(63) :: name
+    real(c_double) :: low, high
+  end type
+
+  !> Threads share a sampler freely. Assignment copies only the handle: destroy one of the two.
+  type, public :: drape_sampler
+    !> For the C interface.
+    type(c_ptr) :: handle = c_null_ptr
+  contains
+    procedure :: from_formula, from_function, facts, fill_device
+    procedure :: destroy => destroy_sampler
+    procedure, private :: fill_double, fill_float
+    generic :: fill => fill_double, fill_float
+  end type
+
+  !> A sampler with a seed and a stream, for one sample at a time. It may outlive the sampler.
+  type, public :: drape_view
+    type(c_ptr) :: handle = c_null_ptr
+  contains
+    procedure :: from_sampler, at, draw
+    procedure :: destroy => destroy_view
+  end type
+
+  abstract interface
+    !> It is called from several threads at once, and must last as long as its sampler and views.
+    real(c_double) function drape_function(x)
+      import :: c_double
+      real(c_double), intent(in) :: x
+    end function
+
+    !> Returns 64 random bits.
+    integer(c_int64_t) function drape_generator()
+      import :: c_int64_t
+    end function
+  end interface
+
+  interface
+    !> An automatic, proved envelope; or plain rejection, given a `proposal` such as 'normal(0, 2)'.
+    !> `parameters` make a family, on which `low_formula` and `high_formula` may depend.
+    module subroutine from_formula(self, formula, low, high, is_log, constants, parameters, &
+                                   low_formula, high_formula, variable, proposal, bound, stat, errmsg)
+      class(drape_sampler), intent(inout) :: self
+      character(*), intent(in) :: formula
+      real(c_double), intent(in), optional :: low, high, bound
+      logical, intent(in), optional :: is_log
+      type(drape_constant), intent(in), optional :: constants(:)
+      type(drape_parameter), intent(in), optional :: parameters(:)
+      character(*), intent(in), optional :: low_formula, high_formula, variable, proposal
+      integer, intent(out), optional :: stat
+      character(*), intent(inout), optional :: errmsg
+    end subroutine
+
+    !> Takes one of: a `proposal` and a `bound`; `log_concave`; a formula's sampler `above`.
+    module subroutine from_function(self, density, low, high, is_log, proposal, bound, &
+                                    log_concave, above, stat, errmsg)
+      class(drape_sampler), intent(inout) :: self
+      procedure(drape_function) :: density
+      real(c_double), intent(in), optional :: low, high, bound
+      logical, intent(in), optional :: is_log, log_concave
+      character(*), intent(in), optional :: proposal
+      type(drape_sampler), intent(in), optional :: above
+      integer, intent(out), optional :: stat
+      character(*), intent(inout), optional :: errmsg
+    end subroutine
+
+    module function facts(self, stat, errmsg)
+      class(drape_sampler), intent(in) :: self
+      integer, intent(out), optional :: stat
+      character(*), intent(inout), optional :: errmsg
+      type(drape_facts) :: facts
+    end function
+
+    module subroutine destroy_sampler(self)
+      class(drape_sampler), intent(inout) :: self
+    end subroutine
+
+    !> Fills `x`, of any rank, in array element order, with samples `offset`, `offset` + 1 and on.
+    !> `given` is one parameter's values, or a matrix with a column for each parameter. It has a row
+    !> for each sample, or one for all.
+    module subroutine fill_double(self, x, seed, stream, offset, given, backend, threads, &
+                                  proposals, stat, errmsg)
+      class(drape_sampler), intent(in) :: self
+      real(c_double), intent(out), contiguous, target :: x(..)
+      integer(c_int64_t), intent(in), optional :: seed, stream, offset
+      real(c_double), intent(in), target, optional :: given(..)
+      character(*), intent(in), optional :: backend
+      integer, intent(in), optional :: threads
+      integer(c_int64_t), intent(out), optional :: proposals
+      integer, intent(out), optional :: stat
+      character(*), intent(inout), optional :: errmsg
+    end subroutine
+
+    module subroutine fill_float(self, x, seed, stream, offset, given, backend, threads, &
+                                 proposals, stat, errmsg)
+      class(drape_sampler), intent(in) :: self
+      real(c_float), intent(out), contiguous, target :: x(..)
+      integer(c_int64_t), intent(in), optional :: seed, stream, offset
+      real(c_double), intent(in), target, optional :: given(..)
+      character(*), intent(in), optional :: backend
+      integer, intent(in), optional :: threads
+      integer(c_int64_t), intent(out), optional :: proposals
+      integer, intent(out), optional :: stat
+      character(*), intent(inout), optional :: errmsg
+    end subroutine
+
+    !> Fills device memory in the order of `cuda_stream`, and waits. `given` holds the device
+    !> address of `count` doubles for each parameter.
+    module subroutine fill_device(self, address, count, sample_type, seed, stream, offset, given, &
+                                  backend, cuda_stream, proposals, stat, errmsg)
+      class(drape_sampler), intent(in) :: self
+      type(c_ptr), intent(in) :: address
+      integer(c_int64_t), intent(in) :: count
+      integer, intent(in) :: sample_type
+      integer(c_int64_t), intent(in), optional :: seed, stream, offset
+      type(c_ptr), intent(in), optional :: given(:), cuda_stream
+      character(*), intent(in), optional :: backend
+      integer(c_int64_t), intent(out), optional :: proposals
+      integer, intent(out), optional :: stat
+      character(*), intent(inout), optional :: errmsg
+    end subroutine
+
+    module subroutine from_sampler(self, sampler, seed, stream, sample_type, stat, errmsg)
+      class(drape_view), intent(inout) :: self
+      type(drape_sampler), intent(in) :: sampler
+      integer(c_int64_t), intent(in), optional :: seed, stream
+      integer, intent(in), optional :: sample_type
+      integer, intent(out), optional :: stat
+      character(*), intent(inout), optional :: errmsg
+    end subroutine
+
+    !> Sample `index`, counted from 0, exactly as `fill` gives it.
+    module function at(self, index, given, stat, errmsg) result(x)
+      class(drape_view), intent(in) :: self
+      integer(c_int64_t), intent(in) :: index
+      real(c_double), intent(in), contiguous, optional :: given(:)
+      integer, intent(out), optional :: stat
+      character(*), intent(inout), optional :: errmsg
+      real(c_double) :: x
+    end function
+
+    !> A sample made from the caller's own generator.
+    module subroutine draw(self, generator, x, given, stat, errmsg)
+      class(drape_view), intent(in) :: self
+      procedure(drape_generator) :: generator
+      real(c_double), intent(out) :: x
+      real(c_double), intent(in), contiguous, optional :: given(:)
+      integer, intent(out), optional :: stat
+      character(*), intent(inout), optional :: errmsg
+    end subroutine
+
+    module subroutine destroy_view(self)
+      class(drape_view), intent(inout) :: self
+    end subroutine
+  end interface
+end module

@@ -1,0 +1,178 @@
+!> Filling arrays, and single draws.
+submodule(drape) drape_draws
+  use drape_bindings
+  use drape_conversions
+  implicit none
+
+  !> A c_draw with the memory that it points to.
+  type :: request
+    type(c_draw) :: draw
+    type(c_given), allocatable :: columns(:)
+    real(c_double), allocatable :: copy(:, :)
+    character(kind=c_char), allocatable :: backend(:)
+    type(c_report) :: report
+  end type
+
+contains
+
+  module procedure fill_double
+    type(c_ptr) :: out
+
+    out = c_null_ptr
+    if (size(x, kind=c_size_t) > 0) out = c_loc(x)
+    call fill_host(drape_double, self, out, size(x, kind=c_size_t), seed, stream, offset, &
+                   given, backend, threads, proposals, stat, errmsg)
+  end procedure
+
+  module procedure fill_float
+    type(c_ptr) :: out
+
+    out = c_null_ptr
+    if (size(x, kind=c_size_t) > 0) out = c_loc(x)
+    call fill_host(drape_float, self, out, size(x, kind=c_size_t), seed, stream, offset, &
+                   given, backend, threads, proposals, stat, errmsg)
+  end procedure
+
+  subroutine fill_host(bytes, sampler, out, count, seed, stream, offset, given, backend, threads, &
+                       proposals, stat, errmsg)
+    integer, intent(in) :: bytes
+    class(drape_sampler), intent(in) :: sampler
+    type(c_ptr), intent(in) :: out
+    integer(c_size_t), intent(in) :: count
+    integer(c_int64_t), intent(in), optional :: seed, stream, offset
+    real(c_double), intent(in), target, optional :: given(..)
+    character(*), intent(in), optional :: backend
+    integer, intent(in), optional :: threads
+    integer(c_int64_t), intent(out), optional :: proposals
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(request), target :: job
+    integer(c_int) :: status
+
+    if (present(given)) then
+      if (rank(given) > 2) then
+        call refuse('given must be a number, a column or a matrix of columns', stat, errmsg)
+        return
+      end if
+      call point_at(job, given)
+    end if
+    call prepare(job, seed, stream, offset, backend)
+    if (present(threads)) job%draw%threads = threads
+    if (bytes == drape_float) then
+      status = drape_fill_float(sampler%handle, out, count, job%draw, job%report)
+    else
+      status = drape_fill_double(sampler%handle, out, count, job%draw, job%report)
+    end if
+    call conclude(status, stat, errmsg)
+    if (present(proposals)) proposals = job%report%proposals
+  end subroutine
+
+  !> Points job%columns at `given`, which is of rank 2 or less, or at a copy if it has gaps. The
+  !> contiguous attribute would copy too, but gfortran then takes an empty section as absent.
+  subroutine point_at(job, given)
+    type(request), intent(inout), target :: job
+    real(c_double), intent(in), target :: given(..)
+    real(c_double), pointer :: matrix(:, :)
+    type(c_ptr) :: first
+    integer(c_size_t) :: extents(2), i
+
+    extents = 1
+    extents(1:rank(given)) = max(shape(given, kind=c_size_t), 0_c_size_t)
+    allocate (job%columns(extents(2)), source=c_given(c_null_ptr, 0, 0))
+    if (any(extents == 0)) return
+
+    if (.not. is_contiguous(given)) then
+      select rank (given)
+      rank (1)
+        allocate (job%copy(extents(1), 1))
+        job%copy(:, 1) = given
+      rank (2)
+        allocate (job%copy, source=given)
+      end select
+    end if
+    first = c_loc(given)
+    if (allocated(job%copy)) first = c_loc(job%copy)
+    call c_f_pointer(first, matrix, extents)
+    do i = 1, extents(2)
+      job%columns(i) = c_given(c_loc(matrix(1, i)), extents(1), 0)
+    end do
+  end subroutine
+
+  module procedure fill_device
+    type(request), target :: job
+    type(c_ptr) :: queue
+    integer :: i
+
+    if (present(given)) then
+      allocate (job%columns, source=[(c_given(given(i), count, 1), i=1, size(given))])
+    end if
+    call prepare(job, seed, stream, offset, backend)
+    queue = c_null_ptr
+    if (present(cuda_stream)) queue = cuda_stream
+    call conclude(drape_fill_device(self%handle, sample_type, address, int(count, c_size_t), &
+                                    job%draw, queue, job%report), stat, errmsg)
+    if (present(proposals)) proposals = job%report%proposals
+  end procedure
+
+  !> Sets job%draw from these and from job%columns.
+  subroutine prepare(job, seed, stream, offset, backend)
+    type(request), intent(inout), target :: job
+    integer(c_int64_t), intent(in), optional :: seed, stream, offset
+    character(*), intent(in), optional :: backend
+
+    job%draw = c_draw(or_zero(seed), or_zero(stream), or_zero(offset))
+    if (allocated(job%columns)) job%draw%given_count = size(job%columns)
+    if (job%draw%given_count > 0) job%draw%given = c_loc(job%columns)
+    if (present(backend)) then
+      job%backend = transfer(c_string(backend), [c_null_char])
+      job%draw%backend = c_loc(job%backend)
+    end if
+  end subroutine
+
+  pure integer(c_int64_t) function or_zero(number)
+    integer(c_int64_t), intent(in), optional :: number
+
+    or_zero = 0
+    if (present(number)) or_zero = number
+  end function
+
+  pure integer(c_size_t) function count_of(given)
+    real(c_double), intent(in), optional :: given(:)
+
+    count_of = 0
+    if (present(given)) count_of = size(given)
+  end function
+
+  module procedure from_sampler
+    integer(c_int) :: bytes
+
+    call self%destroy()
+    bytes = drape_double
+    if (present(sample_type)) bytes = sample_type
+    call conclude(drape_view_create(sampler%handle, bytes, or_zero(seed), or_zero(stream), &
+                                    self%handle), stat, errmsg)
+  end procedure
+
+  module procedure at
+    call conclude(drape_view_at(self%handle, index, given, count_of(given), x), stat, errmsg)
+  end procedure
+
+  module procedure draw
+    call conclude(drape_view_draw(self%handle, c_funloc(call_generator), c_funloc(generator), &
+                                  given, count_of(given), x), stat, errmsg)
+  end procedure
+
+  module procedure destroy_view
+    call drape_view_destroy(self%handle)
+    self%handle = c_null_ptr
+  end procedure
+
+  !> The C callback. Its state is the Fortran function itself.
+  integer(c_int64_t) function call_generator(state) bind(c, name='drape_fortran_call_generator')
+    type(c_funptr), value :: state
+    procedure(drape_generator), pointer :: generator
+
+    call c_f_procpointer(state, generator)
+    call_generator = generator()
+  end function
+end submodule

@@ -1,6 +1,6 @@
-"""Runs clang-tidy on every C++ file of a build, and so on the headers and kernels they include.
+"""Runs clang-tidy on every C and C++ file of a build, and so on the headers that they include.
 
-It cannot parse the CUDA toolkit, so it sees the kernels through the tests that run them on the host.
+It cannot parse the CUDA toolkit, so it sees the kernels through their tests on the host.
 """
 
 import json
@@ -25,8 +25,14 @@ def check(file: str, flags: list[str]) -> str:
 
 
 def main() -> int:
-    entries = json.loads((Path(sys.argv[1]) / "compile_commands.json").read_text())
-    files = {e["file"]: flags_of(e["command"]) for e in entries if e["file"].endswith(".cpp")}
+    build = Path(sys.argv[1]).resolve()
+    # The tests build the examples against an installed drape.
+    lists = [*build.glob("installed/*/compile_commands.json"), build / "compile_commands.json"]
+    entries = [entry for path in lists for entry in json.loads(path.read_text())]
+    files = {
+        e["file"]: flags_of(e["command"]) for e in entries if e["file"].endswith((".c", ".cpp"))
+    }
+    files["tests/interfaces/jobs.c"] = ["-std=c99", f"-I{build}/include"]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         complaints = "".join(pool.map(check, files, files.values()))
     print(complaints or f"clang-tidy: {len(files)} files are clean")

@@ -1,0 +1,21 @@
+# Tests of the C and Fortran interfaces, of drape inside other programs, and of its installation.
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Python3 REQUIRED)
+
+drape_add_test(interfaces interfaces/c_test.cpp interfaces/host_test.cpp interfaces/workload.cpp)
+target_link_libraries(interfaces_test PRIVATE OpenMP::OpenMP_CXX)
+set_source_files_properties(interfaces/c_test.cpp interfaces/host_test.cpp
+                            PROPERTIES COMPILE_OPTIONS -O0)
+
+# It has none of drape's options, as a consumer has not.
+add_library(fast_math_workload OBJECT interfaces/workload.cpp)
+target_link_libraries(fast_math_workload PRIVATE drape)
+target_compile_options(fast_math_workload PRIVATE -ffast-math)
+drape_add_test(fast_math interfaces/fast_math_test.cpp)
+target_link_libraries(fast_math_test PRIVATE fast_math_workload)
+target_link_options(fast_math_test PRIVATE -ffast-math)
+
+if(DRAPE_INSTALL)
+  add_test(NAME installed COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_LIST_DIR}/test_installed.py)
+  set_tests_properties(installed PROPERTIES ENVIRONMENT DRAPE_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 400)
+endif()

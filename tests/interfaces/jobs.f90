@@ -1,0 +1,166 @@
+!> Writes the samples of the jobs of jobs.c to the file jobs.raw, and checks the module's own habits.
+!> With an argument, it makes a mistake and passes no stat.
+module callbacks
+  use, intrinsic :: iso_fortran_env, only: int64, real32, real64
+  implicit none
+  integer(int64) :: state = 88172645463325252_int64
+
+contains
+
+  real(real64) function ramp(x)
+    real(real64), intent(in) :: x
+
+    ramp = x
+  end function
+
+  integer(int64) function xorshift()
+    state = ieor(state, shiftl(state, 13))
+    state = ieor(state, shiftr(state, 7))
+    state = ieor(state, shiftl(state, 17))
+    xorshift = state
+  end function
+end module
+
+program jobs
+  use callbacks
+  use drape
+  implicit none
+
+  integer, parameter :: n = 1000
+  integer(int64), parameter :: seed = -1, stream = 3, offset = 5000000000_int64
+  type(drape_sampler) :: sampler
+  real(real64) :: given(n + 1, 2)
+  integer :: unit, i
+
+  if (command_argument_count() > 0) call sampler%from_formula('exp(-mu)')
+  open (newunit=unit, file='jobs.raw', access='stream', status='replace')
+
+  call sampler%from_formula('a*log(t) - t   ', 0d0, 50d0, is_log=.true., variable='t', &
+                            constants=[drape_constant('a', 1.5d0)])
+  call finish()
+  call sampler%from_formula('dbeta(x, 10, 20)', 0d0, 1d0, proposal='uniform(0, 1)', bound=6d0)
+  call finish()
+  given(:n, 1) = [(1 + i/1024d0, i=0, n - 1)]
+  given(:n, 2) = [(3 - i/512d0, i=0, n - 1)]
+  call sampler%from_formula('x^k', low=0d0, high_formula='b', &
+                            parameters=[drape_parameter('k', 1, 2), drape_parameter('b', 1, 3)])
+  call finish(given(:n, :))
+  call sampler%from_function(ramp, 0d0, 1d0, log_concave=.true.)
+  call finish()
+  close (unit)
+
+  call check_arrays()
+  call check_methods()
+  call check_errors()
+
+contains
+
+  subroutine expect(claim, name)
+    logical, intent(in) :: claim
+    character(*), intent(in) :: name
+
+    if (.not. claim) error stop 'failed: '//name
+  end subroutine
+
+  logical function same(a, b)
+    real(real64), intent(in) :: a(:), b(:)
+
+    same = all(transfer(a, [0_int64]) == transfer(b, [0_int64]))
+  end function
+
+  !> Writes doubles, then floats, and expects views to give the same.
+  subroutine finish(columns)
+    real(real64), intent(in), optional :: columns(:, :)
+    real(real64) :: doubles(n), singly(n, 2)
+    real(real32) :: floats(n)
+    type(drape_view) :: views(2)
+    integer :: i, j
+
+    call sampler%fill(doubles, seed, stream, offset, columns, threads=1)
+    call sampler%fill(floats, seed, stream, offset, columns, backend='reference')
+    write (unit) doubles, floats
+
+    call views(1)%from_sampler(sampler, seed, stream)
+    call views(2)%from_sampler(sampler, seed, stream, drape_float)
+    call sampler%destroy()
+    do j = 1, 2
+      if (present(columns)) then
+        singly(:, j) = [(views(j)%at(offset + i - 1, columns(i, :)), i=1, n)]
+      else
+        singly(:, j) = [(views(j)%at(offset + i - 1), i=1, n)]
+      end if
+      call views(j)%destroy()
+    end do
+    call expect(same(singly(:, 1), doubles) .and. same(singly(:, 2), real(floats, real64)), 'views')
+  end subroutine
+
+  subroutine check_arrays()
+    real(real64) :: flat(6), matrix(2, 6), one, powers(2, 6)
+
+    call sampler%from_formula('x^k', 0d0, 1d0, parameters=[drape_parameter('k', 1, 2)])
+    powers(1, :) = 1.5d0
+    powers(2, :) = -1
+    matrix = -1
+    call sampler%fill(flat, given=1.5d0)
+    call sampler%fill(matrix(2, :), given=powers(1, :))
+    call expect(same(matrix(2, :), flat) .and. all(matrix(1, :) < 0), 'sections')
+    call sampler%fill(matrix(:, 1:3), given=[1.5d0])
+    call expect(same(reshape(matrix, [6]), flat), 'a matrix')
+    call sampler%fill(one, offset=5_int64, given=1.5d0)
+    call expect(same([one], flat(6:)), 'a scalar')
+    call sampler%fill(flat(1:0), given=powers(1, 1:0))
+  end subroutine
+
+  !> Each of these draws the density 2x, with mean 2/3 and variance 1/18.
+  subroutine check_methods()
+    real(real64), parameter :: tolerance = 5/sqrt(18d0*n)
+    type(drape_sampler) :: above
+    type(drape_view) :: view
+    type(drape_facts) :: facts
+    real(real64) :: x(n)
+    integer(int64) :: proposals
+    integer :: i
+
+    call sampler%from_function(ramp, 0d0, 1d0, proposal='uniform', bound=2d0)
+    call sampler%fill(x, proposals=proposals)
+    facts = sampler%facts()
+    call expect(abs(sum(x)/n - 2/3d0) < tolerance .and. abs(proposals - 4*n) < 600, 'plain')
+    call expect(abs(facts%log_bound - log(2d0)) < 1d-12, 'facts')
+
+    call above%from_formula('1', 0d0, 1d0)
+    call sampler%from_function(ramp, above=above)
+    call above%destroy()
+    call view%from_sampler(sampler)
+    do i = 1, n
+      call view%draw(xorshift, x(i))
+    end do
+    call view%destroy()
+    call expect(abs(sum(x)/n - 2/3d0) < tolerance, 'a generator')
+  end subroutine
+
+  subroutine check_errors()
+    use, intrinsic :: iso_c_binding, only: c_null_ptr
+    character(200) :: message
+    real(real64) :: x(3)
+    integer :: stat
+
+    message = 'untouched'
+    call sampler%from_formula('x^k', 0d0, 1d0, parameters=[drape_parameter('k', 1, 2)], &
+                              stat=stat, errmsg=message)
+    call expect(stat == drape_ok .and. message == 'untouched', 'success')
+    call sampler%fill(x, given=[1d0, 1d0, 9d0], stat=stat, errmsg=message)
+    call expect(stat == drape_refused .and. index(message, 'index 2') > 0, 'range: '//message)
+    call sampler%fill(x, given=[1d0, 1d0], stat=stat)
+    call expect(stat == drape_refused, 'a short column')
+    call sampler%fill_device(c_null_ptr, 3_int64, drape_float, stat=stat, errmsg=message)
+    call expect(stat == drape_refused .and. index(message, 'output') > 0, 'a null address')
+    call sampler%from_formula('exp(-mu)', stat=stat, errmsg=message)
+    call expect(stat == drape_refused .and. index(message, "'mu'") > 0, 'an unknown name')
+    call sampler%fill(x, stat=stat)
+    call expect(stat == drape_refused, 'a sampler that was not made')
+    call sampler%from_formula('1', 0d0, 1d0, bound=1d0, stat=stat)
+    call expect(stat == drape_refused, 'a bound alone')
+    call sampler%from_function(ramp, stat=stat)
+    call expect(stat == drape_refused, 'a function with no method')
+  end subroutine
+end program

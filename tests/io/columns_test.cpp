@@ -45,8 +45,7 @@ TEST_F(TextFile, EveryWayOfSavingGivesTheSameColumns) {
            "Run 7 of 2024, calibrated\n\nx, y\n\n1.5, -2\n,\n0.001, 40\n\n",
            "Flux,,\nx,y,\n1.5,-2,\n0.001,40,\n",
            "# made by 3 runs\n# x y\n+1.5D0 -2. # first\n! Fortran\n1.0-003 4.0d+01\n",
-           "x|y\n1.5\xC2\xA0|\xE2\x88\x92"
-           "2\n1e-3|4E1\n",
+           "x|y\n1.5\u00A0|\u22122\n1e-3|4E1\n",
        }) {
     const Columns columns = read_columns(holding(text));
     EXPECT_EQ(columns.values, (Values{{1.5, 0.001}, {-2, 40}})) << text;

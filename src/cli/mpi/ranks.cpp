@@ -107,6 +107,7 @@ class MpiTeam final : public Team {
 
   void vote(const Vote& own) {
     result_ = own;
+    // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it misses that MPI_Test ends a request.
     MPI_Iallreduce(MPI_IN_PLACE, &result_, 2, MPI_INT, MPI_MIN, MPI_COMM_WORLD, &round_);
   }
 

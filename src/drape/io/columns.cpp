@@ -71,7 +71,7 @@ std::size_t ColumnReader::pick(std::string_view name_or_number) const {
 }
 
 std::string ColumnReader::contents() const {
-  const std::string count = fmt::format("{} column{}", width_, width_ == 1 ? "" : "s");
+  std::string count = fmt::format("{} column{}", width_, width_ == 1 ? "" : "s");
   if (headers_.empty()) return count;
   return fmt::format("{} ({:.200})", count, fmt::to_string(fmt::join(headers_.front(), ", ")));
 }

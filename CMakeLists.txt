@@ -28,6 +28,9 @@ find_package(PkgConfig REQUIRED)
 find_package(fmt REQUIRED)
 pkg_check_modules(HWY REQUIRED IMPORTED_TARGET libhwy>=1.0)
 pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef)
+# A project that has not enabled C++ links these only if told to.
+set(DRAPE_CXX_RUNTIME ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+list(FILTER DRAPE_CXX_RUNTIME INCLUDE REGEX "c\\+\\+|^m$")
 
 add_subdirectory(src/drape)
 add_subdirectory(src/c)

@@ -6,6 +6,10 @@
 #include <drape/drape.hpp>
 #include <random>
 
+#ifdef DRAPE_TEST_CUDA
+#include "gpu/support.hpp"
+#endif
+
 namespace drape {
 namespace {
 
@@ -249,6 +253,37 @@ TEST(CInterface, AMissingGpuIsAFailure) {
                               nullptr, nullptr),
             DRAPE_FAILED);
 }
+
+#ifdef DRAPE_TEST_CUDA
+using CInterfaceOnGpu = test::OnGpu;
+
+TEST_F(CInterfaceOnGpu, DeviceMemoryMatchesHostMemory) {
+  const auto sampler = ramps();
+  const double values[2] = {1.5, 2};
+  const test::DeviceArray<double> end(1);
+  cuda::copy_and_wait(end.data(), &values[1], sizeof(double), nullptr);
+  const drape_given on_host[] = {{&values[0], 1, 0}, {&values[1], 1, 0}};
+  const drape_given mixed[] = {on_host[0], {end.data(), 1, 1}};
+  drape_draw draw{.seed = 3, .given = on_host, .given_count = 2};
+  std::vector<float> wanted(kCount);
+  ok(drape_fill_float(sampler.get(), wanted.data(), kCount, &draw, nullptr));
+  const test::DeviceArray<float> filled(kCount);
+  draw.given = mixed;
+  ok(drape_fill_device(sampler.get(), DRAPE_FLOAT, filled.data(), kCount, &draw,
+                       cudaStreamPerThread, nullptr));
+  EXPECT_THAT(filled.read(), testing::Pointwise(testing::FloatEq(), wanted));
+
+  const auto normal = automatic(formula("exp(-x^2)"));
+  const auto status = made(drape_device_status_destroy, drape_device_status_create);
+  const test::DeviceArray<double> enqueued(kCount);
+  uint64_t proposals = 0;
+  ok(drape_enqueue(normal.get(), DRAPE_DOUBLE, enqueued.data(), kCount, nullptr, status.get(),
+                   nullptr));
+  ok(drape_collect(normal.get(), status.get(), nullptr, &proposals));
+  EXPECT_GE(proposals, kCount);
+  EXPECT_EQ(enqueued.read(), Sampler("exp(-x^2)").sample(kCount));
+}
+#endif
 
 }  // namespace
 }  // namespace drape

@@ -6,6 +6,10 @@ drape_add_test(interfaces interfaces/c_test.cpp interfaces/host_test.cpp interfa
 target_link_libraries(interfaces_test PRIVATE OpenMP::OpenMP_CXX)
 set_source_files_properties(interfaces/c_test.cpp interfaces/host_test.cpp
                             PROPERTIES COMPILE_OPTIONS -O0)
+if(DRAPE_HAS_CUDA)
+  target_compile_definitions(interfaces_test PRIVATE DRAPE_TEST_CUDA)
+  target_link_libraries(interfaces_test PRIVATE CUDA::cudart_static)
+endif()
 
 # It has none of drape's options, as a consumer has not.
 add_library(fast_math_workload OBJECT interfaces/workload.cpp)

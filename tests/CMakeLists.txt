@@ -16,8 +16,11 @@ endfunction()
 
 include(bounds.cmake)
 include(kernels/kernels.cmake)
+include(io/io.cmake)
+include(interfaces/interfaces.cmake)
 
-drape_add_test(sampling draw/bits_test.cpp draw/envelope_view_test.cpp cpu/schedule_test.cpp
+drape_add_test(sampling draw/bits_test.cpp draw/envelope_view_test.cpp draw/view_test.cpp
+               plan/family_test.cpp cpu/schedule_test.cpp
                plan/plain_test.cpp plan/opaque_test.cpp plan/floats_test.cpp plan/golden_test.cpp)
 target_link_libraries(sampling_test PRIVATE PkgConfig::HWY)
 
@@ -29,7 +32,7 @@ if(DRAPE_HAS_CUDA)
   target_sources(sampling_test PRIVATE draw/curand_test.cpp)
   target_include_directories(sampling_test SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} ${thrust_directory})
 
-  drape_add_test(gpu gpu/formula_test.cpp gpu/functor_test.cu)
+  drape_add_test(gpu gpu/formula_test.cpp gpu/functor_test.cu gpu/view_test.cu)
   target_link_libraries(gpu_test PRIVATE CUDA::cudart_static)
   set_tests_properties(gpu PROPERTIES SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests")
 endif()

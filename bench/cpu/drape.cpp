@@ -1,6 +1,6 @@
 #include "drape/drape.hpp"
 
-#include "bench/cpu/cases.hpp"
+#include "bench/cpu/loops.hpp"
 
 namespace drape::bench {
 namespace {
@@ -22,6 +22,18 @@ void add(const std::string& name, const Sampler& sampler, std::size_t count = kC
   benchmark::RegisterBenchmark(name.c_str(), fill<Real>, sampler, count, threads)->UseRealTime();
 }
 
+void single_on_engine(benchmark::State& state, const Sampler& sampler) {
+  FastEngine engine;
+  time_loop(state, [&, view = sampler.view()](std::size_t /*i*/) { return view(engine); });
+}
+
+void single_by_index(benchmark::State& state, const Sampler& sampler) {
+  const View view = sampler.view();
+  Fault status;
+  time_loop(state, [&, key = view.key(1)](std::size_t i) { return view.at(key, i, status); });
+  sampler.check(status);
+}
+
 }  // namespace
 
 void register_drape() {
@@ -31,6 +43,10 @@ void register_drape() {
     add<double>(one.name + "/drape/automatic", automatic);
     add<float>(one.name + "/drape/automatic/floats", automatic);
     add<double>(one.name + "/drape/automatic/100_samples", automatic, 100);
+    benchmark::RegisterBenchmark((one.name + "/drape/single/engine").c_str(), single_on_engine,
+                                 automatic);
+    benchmark::RegisterBenchmark((one.name + "/drape/single/index").c_str(), single_by_index,
+                                 automatic);
     for (const unsigned threads : {1, 2}) {
       add<double>(one.name + "/drape/large/threads:" + std::to_string(threads), automatic,
                   1U << 24U, threads);

@@ -5,5 +5,6 @@ int main(int argc, char** argv) {
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 1;
   drape::bench::register_drape();
   drape::bench::register_peers();
+  drape::bench::register_families();
   benchmark::RunSpecifiedBenchmarks();
 }

@@ -1,10 +1,6 @@
-#include <array>
-#include <bit>
-#include <cstdint>
 #include <memory>
-#include <random>
 
-#include "bench/cpu/cases.hpp"
+#include "bench/cpu/loops.hpp"
 
 extern "C" {
 #include <unuran.h>
@@ -13,54 +9,19 @@ extern "C" {
 namespace drape::bench {
 namespace {
 
-/// Blackman and Vigna's xoshiro256+, so that no peer is held back by its uniform numbers.
-class FastUniform {
- public:
-  FastUniform() {
-    std::mt19937_64 seeder(1);
-    for (std::uint64_t& word : state_) word = seeder();
-  }
-
-  double operator()() {
-    auto& [a, b, c, d] = state_;
-    const std::uint64_t result = a + d;
-    const std::uint64_t shifted = b << 17U;
-    c ^= a;
-    d ^= b;
-    b ^= c;
-    a ^= d;
-    c ^= shifted;
-    d = std::rotl(d, 45);
-    return (static_cast<double>(static_cast<std::int64_t>(result >> 12U)) + 0.5) * 0x1p-52;
-  }
-
- private:
-  std::array<std::uint64_t, 4> state_{};
-};
-
-template <class Next>
-void time_loop(benchmark::State& state, Next next) {
-  std::vector<double> out(kCount);
-  for ([[maybe_unused]] auto _ : state) {
-    for (double& x : out) x = next();
-    benchmark::ClobberMemory();
-  }
-  count_samples(state, kCount);
-}
-
 /// The loop that people write: propose, evaluate, compare.
 void scalar_loop(benchmark::State& state, const Case& one) {
-  FastUniform uniform;
+  FastEngine engine;
   const bool is_laplace = one.proposal.starts_with("laplace");
-  time_loop(state, [&] {
+  time_loop(state, [&](std::size_t /*i*/) {
     for (;;) {
-      double x = uniform();
+      double x = engine.uniform();
       double g = 1;
       if (is_laplace) {
         x = x < 0.5 ? std::log(2 * x) : -std::log(2 - 2 * x);
         g = std::exp(-std::abs(x)) / 2;
       }
-      if (uniform() * one.bound * g < one.density(x)) return x;
+      if (engine.uniform() * one.bound * g < one.density(x)) return x;
     }
   });
 }
@@ -93,12 +54,12 @@ Generator make_generator(const Case& one, const std::string& method) {
 void unuran(benchmark::State& state, const Case& one, const std::string& method) {
   const Generator generator = make_generator(one, method);
   if (!generator) return state.SkipWithError("the method does not apply");
-  FastUniform uniform;
+  FastEngine engine;
   const std::unique_ptr<UNUR_URNG, decltype(&unur_urng_free)> source(
-      unur_urng_new([](void* self) { return (*static_cast<FastUniform*>(self))(); }, &uniform),
+      unur_urng_new([](void* self) { return static_cast<FastEngine*>(self)->uniform(); }, &engine),
       unur_urng_free);
   unur_chg_urng(generator.get(), source.get());
-  time_loop(state, [&] { return unur_sample_cont(generator.get()); });
+  time_loop(state, [&](std::size_t /*i*/) { return unur_sample_cont(generator.get()); });
 }
 
 }  // namespace

@@ -92,6 +92,20 @@ void automatic(double* out) {
   }
 }
 
+void family(double* out) {
+  const Sampler sampler(Family{"x^(a-1)*exp(-x)", {{"a", 1, 30}}, 0});
+  thrust::device_vector<double> shapes(kCount);
+  const Curand curand;
+  check(curandGenerateUniformDouble(curand.get(), shapes.data().get(), kCount));
+  using thrust::placeholders::_1;
+  thrust::transform(shapes.begin(), shapes.end(), shapes.begin(), 1.0 + 29.0 * _1);
+  const Draw draw{.given = {DeviceSpan(shapes.data().get(), kCount)}};
+  const DeviceStatus status;
+  row("gamma, a shape for each sample, doubles",
+      median_seconds(11, [&] { sampler.enqueue(DeviceSpan(out, kCount), draw, status); }));
+  sampler.collect(status);
+}
+
 template <class Problem>
 void plain(double* out) {
   const std::string name = std::string("plain rejection at ") + Problem::kName;
@@ -124,7 +138,10 @@ int main(int argc, char** argv) try {
   drape::cuda::check(cudaGetDeviceProperties(&device, 0), "naming the device");
   std::printf("%s, 2^28 samples, median of device-event times\n", device.name);
   thrust::device_vector<double> out(kCount + ObviousPipeline<Wiggle>::kBatch);
-  if (only != "plain") automatic(out.data().get());
+  if (only != "plain") {
+    automatic(out.data().get());
+    family(out.data().get());
+  }
   if (only != "automatic") {
     plain<Wiggle>(out.data().get());
     plain<Spike>(out.data().get());

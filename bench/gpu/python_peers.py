@@ -30,6 +30,8 @@ def time_type(name: str, dtype: str) -> None:
     beta = torch.distributions.Beta(full(10), full(20), validate_args=False)
     report(f"PyTorch gamma, {name}", gamma.sample)
     report(f"PyTorch beta, {name}", beta.sample)
+    shapes = torch.distributions.Gamma(full(0).uniform_(1, 30), full(1), validate_args=False)
+    report(f"PyTorch gamma, a shape each, {name}", shapes.sample)
     report(f"CuPy gamma, {name}", lambda: cupy.random.gamma(5, size=COUNT, dtype=dtype))
     report(f"CuPy beta, {name}", lambda: cupy.random.beta(10, 20, size=COUNT, dtype=dtype))
 

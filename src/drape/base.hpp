@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
+
 #include <limits>
 
 #ifdef __CUDACC__
@@ -23,8 +23,7 @@ inline constexpr unsigned kMaxParameters = 4;
 
 /// Doubles in order as whole numbers, with both zeros at 0 and NaNs beyond the infinities.
 DRAPE_HOST_DEVICE std::int64_t rank_of(double x) {
-  std::int64_t bits = 0;
-  std::memcpy(&bits, &x, sizeof(bits));
+  const auto bits = __builtin_bit_cast(std::int64_t, x);
   return bits < 0 ? -(bits & INT64_MAX) : bits;
 }
 

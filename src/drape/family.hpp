@@ -45,7 +45,7 @@ class Term {
   template <class Function, std::size_t... Index>
   void adopt(const Function& function, std::index_sequence<Index...> /*indexes*/) {
     constexpr std::size_t kCount = sizeof...(Index);
-    if constexpr (std::is_invocable_v<const Function&, decltype(Expr(Index))...>) {
+    if constexpr (requires(const Expr* a) { function(a[Index]...); }) {
       arity_ = kCount;
       call_ = [function](std::span<const Expr> a) -> Expr { return function(a[Index]...); };
     } else {

@@ -8,9 +8,14 @@ namespace drape {
 
 #ifdef __x86_64__
 
-// Doubles and floats obey the SSE register alone, and it is far quicker to switch than all of fenv.
-DefaultFloatMode::DefaultFloatMode() : saved_(_mm_getcsr()) { _mm_setcsr(_MM_MASK_MASK); }
-DefaultFloatMode::~DefaultFloatMode() { _mm_setcsr(saved_); }
+// Doubles and floats obey the SSE register alone. Writing it is slow, and seldom needed.
+DefaultFloatMode::DefaultFloatMode() : saved_(_mm_getcsr()) {
+  if ((saved_ & ~unsigned{_MM_EXCEPT_MASK}) != _MM_MASK_MASK) _mm_setcsr(_MM_MASK_MASK);
+}
+
+DefaultFloatMode::~DefaultFloatMode() {
+  if (_mm_getcsr() != saved_) _mm_setcsr(saved_);
+}
 
 #else
 

@@ -1,5 +1,7 @@
 #include "drape/view.hpp"
 
+#include <optional>
+
 #include "drape/float_mode.hpp"
 #include "drape/plan/faults.hpp"
 
@@ -24,6 +26,14 @@ double finish(const OpenDraw& draw, Callback<double, double> function, const Sou
 }
 
 }  // namespace
+
+double place_on_host(const PlanView& plan, double t, const Parameters& given) {
+  // Plain arithmetic on ends that are proved finite cannot trap, and reading the mode is slow.
+  std::optional<DefaultFloatMode> mode;
+  if (!plan.family.has_plain_ends) mode.emplace();
+  // Finite, so that the caller's code can test it under any flags.
+  return std::min(plan.family.place(t, given, plan.floats), kLargest);
+}
 
 double finish_on_host(const OpenDraw& draw, Callback<double, double> function,
                       const AddressedBits& source, Fault& status) {

@@ -25,7 +25,7 @@ TEST_P(EachTarget, HandlesRaggedEndsAtAwkwardOffsets) {
   for (const std::size_t count : {0, 1, 7, 63, 64, 65, 255, 257, 4095, 4097}) {
     counts.insert(counts.end(), kAwkwardOffsets.size(), count);
   }
-  for (const char* name : {"comb", "far", "laplace"}) {
+  for (const char* name : {"comb", "far", "laplace", "moving family"}) {
     expect_ragged_ends(formula_sampler(name), counts, cpu::fill_in_lanes);
   }
 }
@@ -40,6 +40,7 @@ TEST(Threads, ChangeNothing) {
     expect_reference<double>(formula_sampler("wiggle"), {1'000'003, (1ULL << 32U) - 500'001},
                              schedule);
     expect_reference<float>(formula_sampler("box"), {100'003, (1ULL << 53U) - 50'001}, schedule);
+    expect_reference<float>(formula_sampler("moving family"), {200'003, 12'345}, schedule);
     const Sampler rare(RareValue{}, {0, 1}, Proposal::uniform(), 1);
     EXPECT_EQ(expect_reference<double>(rare, {.count = 1'000'000}, schedule),
               Fault::Kind::kOutOfBounds);
@@ -66,12 +67,18 @@ TEST(Threads, ShareOneSampler) {
 
 TEST(Batches, AnySplitGivesTheSameSamples) {
   for (const NamedSampler& one : formula_samplers()) {
-    const std::vector<double> whole =
-        one.sampler.sample(3000, {.seed = 6, .offset = (1ULL << 31U) - 1500});
+    const auto columns = random_parameters(one.sampler, 3000);
+    const auto draw = [&](std::size_t first, std::size_t count) {
+      Draw result{.seed = 6, .offset = (1ULL << 31U) - 1500 + first};
+      for (const auto& column : columns)
+        result.given.emplace_back(std::span(column).subspan(first, count));
+      return result;
+    };
+    const std::vector<double> whole = one.sampler.sample(3000, draw(0, 3000));
     std::vector<double> pieces(whole.size());
     for (std::size_t done = 0, size = 1; done < pieces.size(); done += size, size = size * 2 + 1) {
-      one.sampler.fill(std::span(pieces).subspan(done, std::min(size, pieces.size() - done)),
-                       {.seed = 6, .offset = (1ULL << 31U) - 1500 + done});
+      const std::size_t count = std::min(size, pieces.size() - done);
+      one.sampler.fill(std::span(pieces).subspan(done, count), draw(done, count));
     }
     EXPECT_EQ(pieces, whole) << one.name;
   }

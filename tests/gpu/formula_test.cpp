@@ -16,7 +16,7 @@ TEST_P(EachCudaBackend, EqualsReference) {
 }
 
 TEST_P(EachCudaBackend, EqualsReferenceAtAwkwardSizesAndOffsets) {
-  for (const char* name : {"comb", "box"}) {
+  for (const char* name : {"comb", "box", "moving family"}) {
     for (const std::uint64_t offset : kAwkwardOffsets) {
       for (const std::size_t count : {0, 1, 33, 513, 2049}) {
         const Draw draw{.seed = 1, .offset = offset, .backend = GetParam()};
@@ -73,6 +73,27 @@ TEST_F(OnGpu, FewSamplesAtOneInAMillionGoByRounds) {
   EXPECT_EQ(sampler.fill(std::span(out), {.backend = Backend::kCuda}).backend,
             Backend::kCudaRounds);
   EXPECT_EQ(out, sampler.sample(5, {.backend = Backend::kCpu}));
+}
+
+TEST_P(EachCudaBackend, TakesParametersInHostOrDeviceMemory) {
+  const Sampler& sampler = formula_sampler("plane family");
+  std::vector<double> means = random_parameters(sampler, 5000)[0];
+  const std::vector<double> one_scale{1.25};
+  const auto expected = sampler.sample(5000, {.given = {means, one_scale}});
+  const DeviceArray on_device(means);
+  const DeviceArray<double> out(5000);
+  for (const Backend backend : {GetParam(), Backend::kCpu}) {
+    const Draw draw{.given = {on_device.span(), one_scale}, .backend = backend};
+    EXPECT_EQ(sampler.sample(5000, draw), expected);
+    sampler.fill(out.span(), draw);
+    EXPECT_EQ(out.read(), expected);
+  }
+  means[4000] = means[123] = kNaN;
+  EXPECT_THAT(
+      [&] {
+        sampler.sample(5000, {.offset = 9, .given = {means, one_scale}, .backend = GetParam()});
+      },
+      refuses("m is nan at index 123"));
 }
 
 TEST_F(OnGpu, CpuBackendFillsDeviceMemory) {

@@ -33,6 +33,10 @@ class DeviceArray {
     cuda::check(cudaDeviceSynchronize(), "poisoning");
   }
 
+  explicit DeviceArray(const std::vector<Real>& values) : DeviceArray(values.size()) {
+    cuda::copy_and_wait(data(), values.data(), count_ * sizeof(Real), nullptr);
+  }
+
   Real* data() const { return memory_.get(); }
   DeviceSpan<Real> span() const { return {data(), count_}; }
   std::vector<Real> read(std::size_t first, std::size_t count) const {
@@ -49,7 +53,9 @@ class DeviceArray {
 
 /// Expects `draw.backend` to give the samples and the proposal count of `reference`.
 template <class Real>
-void expect_reference(const NamedSampler& one, std::size_t count, const Draw& draw) {
+void expect_reference(const NamedSampler& one, std::size_t count, Draw draw) {
+  const auto columns = random_parameters(one.sampler, count);
+  draw.given.assign(columns.begin(), columns.end());
   SCOPED_TRACE(one.name + " at offset " + std::to_string(draw.offset));
   std::vector<Real> expected(count);
   std::vector<Real> actual(count);

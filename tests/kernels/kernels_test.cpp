@@ -46,6 +46,7 @@ TEST(Fused, QueuesStayFullWhenEverySlotMisses) {
 
 TEST(Fused, HandlesRaggedEnds) {
   expect_ragged_ends(formula_sampler("comb"), {512, 1, 255, 257, 511, 1025, 1030}, fused(1));
+  expect_ragged_ends(formula_sampler("moving family"), {2, 1, 63, 515, 1100}, fused(1));
   expect_ragged_ends(formula_sampler("box"), {1, 31, 33, 127, 129, 200, 3}, fused(2));
 }
 

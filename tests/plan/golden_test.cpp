@@ -17,11 +17,11 @@ std::uint64_t checksum(const Sampler& sampler) {
 
 // These hold on every machine. A change to one changes users' samples: say so in CHANGELOG.md.
 TEST(Golden, ASeedsSamplesAreFixed) {
-  EXPECT_EQ(checksum<double>(formula_sampler("wiggle")), 0U);
-  EXPECT_EQ(checksum<float>(formula_sampler("wiggle")), 0U);
-  EXPECT_EQ(checksum<double>(formula_sampler("beta")), 0U);
-  EXPECT_EQ(checksum<double>(formula_sampler("box")), 0U);
-  EXPECT_EQ(checksum<double>(formula_sampler("student")), 0U);
+  EXPECT_EQ(checksum<double>(formula_sampler("wiggle")), 6722003910355320174U);
+  EXPECT_EQ(checksum<float>(formula_sampler("wiggle")), 3018342297280590018U);
+  EXPECT_EQ(checksum<double>(formula_sampler("beta")), 11027609829401360814U);
+  EXPECT_EQ(checksum<double>(formula_sampler("box")), 16851209743359822689U);
+  EXPECT_EQ(checksum<double>(formula_sampler("student")), 17632826177179466751U);
 }
 
 TEST(Golden, ATracedLambdaEqualsItsText) {

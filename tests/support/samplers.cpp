@@ -1,5 +1,9 @@
 #include "support/samplers.hpp"
 
+#include <random>
+
+#include "drape/plan/model.hpp"
+
 namespace drape::test {
 
 const std::vector<NamedSampler>& formula_samplers() {
@@ -15,6 +19,10 @@ const std::vector<NamedSampler>& formula_samplers() {
            "+ erf(x) + erfc(x) + lgamma(x+2) + 2^x + expm1(x) + log1p(x/2) + cos(x) + sqrt(abs(x))"
            "+ floor(x) + where(x<=0, min(x,-0.5), max(x,0.5))",
            {-1, 1}, Proposal::uniform(-1, 1))},
+      {"gamma family", Sampler(Family{"x^(a-1)*exp(-x)", {{"a", 0.5, 20}}, 0})},
+      {"moving family",
+       Sampler(Family{"t = (1-x)/(k*x); x + 1/x - t*(2-t)", {{"k", 0.01, 100}}, "1/(1+2*k)", 1})},
+      {"plane family", Sampler(Family{"dnorm(x,m,s)", {{"m", -0.5, 0.5}, {"s", 1, 1.5}}})},
       {"box", Sampler("dbeta(x,10,20)", {0, 1}, Proposal::uniform(), 6)},
       {"rare", Sampler("dnorm(x,0,0.004)", {-1, 1}, Proposal::uniform(-1, 1))},
       {"laplace", Sampler("exp(-x^4)*sin(10*x)^2", {}, Proposal::laplace(), 3.208), false},
@@ -31,6 +39,21 @@ const Sampler& formula_sampler(std::string_view name) {
     if (one.name == name) return one.sampler;
   }
   throw std::out_of_range("no such sampler");
+}
+
+std::vector<std::vector<double>> random_parameters(const Sampler& sampler, std::size_t count) {
+  std::mt19937_64 random(1);
+  std::vector<std::vector<double>> columns;
+  for (const auto& [name, low, high] : sampler.model().family.parameters) {
+    std::vector<double>& column = columns.emplace_back(std::vector{low, high});
+    while (column.size() < count) {
+      const double u = uniform_from(random());
+      column.push_back(
+          std::clamp(low > 0 ? low * std::pow(high / low, u) : low + u * (high - low), low, high));
+    }
+    column.resize(count);
+  }
+  return columns;
 }
 
 const std::vector<NamedSampler>& opaque_samplers() {

@@ -17,10 +17,13 @@ struct NamedSampler {
 };
 
 /// Formula samplers that between them take every path of a scheduler: envelopes whose table nearly
-/// always, sometimes and never hits, and every built-in law.
+/// always, sometimes and never hits, families, and every built-in law.
 const std::vector<NamedSampler>& formula_samplers();
 
 const Sampler& formula_sampler(std::string_view name);
+
+/// A column for each of a sampler's parameters: both ends of its range, then random values in it.
+std::vector<std::vector<double>> random_parameters(const Sampler& sampler, std::size_t count);
 
 /// One sampler of an opaque function for each way of proposing.
 const std::vector<NamedSampler>& opaque_samplers();

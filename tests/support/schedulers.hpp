@@ -28,6 +28,8 @@ struct Shape {
   std::size_t skip = 0;
   /// If not 0, a cap on attempts that some slot will reach.
   std::uint32_t max_attempts = 0;
+  /// If not 0, the index of the first parameter that is out of range.
+  std::size_t misgiven = 0;
 };
 
 /// Expects `schedule(plan, job)` to match `reference` sample for sample, or fault for fault.
@@ -40,9 +42,16 @@ Fault::Kind expect_reference(const Sampler& sampler, const Shape& shape, Schedul
   // No room to spare, so that AddressSanitizer sees any write past the end.
   std::vector<Real> expected(shape.skip + shape.count, -7);
   std::vector<Real> actual = expected;
+  auto given = random_parameters(sampler, shape.count);
+  if (shape.misgiven != 0) given[0][shape.misgiven] = given[0].back() = -7;
   const auto job_into = [&](std::vector<Real>& out) {
     Job job = plan.job({.seed = 3, .offset = shape.offset}, out.data() + shape.skip, shape.count);
     if (shape.max_attempts != 0) job.finish.max_attempts = shape.max_attempts;
+    job.given.first_slot = shape.offset;
+    for (std::size_t k = 0; k < given.size(); ++k) {
+      job.given.columns[k] = given[k].data();
+      job.given.strides[k] = 1;
+    }
     return job;
   };
   const Tally wanted = cpu::fill_by_reference(plan, job_into(expected));
@@ -50,7 +59,7 @@ Fault::Kind expect_reference(const Sampler& sampler, const Shape& shape, Schedul
   EXPECT_EQ(tally.fault.kind, wanted.fault.kind);
   if (wanted.is_faulty()) {
     EXPECT_EQ(tally.fault.slot, wanted.fault.slot);
-    if (wanted.fault.kind == Fault::Kind::kOutOfBounds) {
+    if (wanted.fault.kind != Fault::Kind::kOutOfAttempts) {
       EXPECT_EQ(tally.fault.value.x, wanted.fault.value.x);
       EXPECT_EQ(tally.fault.value.ratio, wanted.fault.value.ratio);
     }
@@ -92,6 +101,9 @@ template <class Schedule>
 void expect_lowest_faults(Schedule schedule) {
   const Sampler rare(RareValue{}, {0, 1}, Proposal::uniform(), 1);
   EXPECT_EQ(expect_reference<double>(rare, {.count = 6000}, schedule), Fault::Kind::kOutOfBounds);
+  EXPECT_EQ(expect_reference<double>(formula_sampler("plane family"),
+                                     {.count = 2000, .misgiven = 777}, schedule),
+            Fault::Kind::kMisgiven);
   for (const char* name : {"box", "comb"}) {
     EXPECT_EQ(expect_reference<double>(formula_sampler(name), {.count = 6000, .max_attempts = 2},
                                        schedule),

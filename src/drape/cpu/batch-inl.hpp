@@ -57,6 +57,7 @@ class Batch {
     }
     for (unsigned number = 1; number <= Proposer::kBlocks; ++number)
       make_blocks<1>(job, number, count);
+    if constexpr (IsFamily<Proposer>) prefetch_boxes(proposer, job, count);
     propose_all(proposer, job, count);
     if constexpr (Proposer::kHasShortcuts) {
       evaluate_doubtful(plan, job, count);
@@ -117,6 +118,20 @@ class Batch {
       return proposer.propose(job.bits(index, high_word(tasks[lane])));
     } else {
       return proposer.propose(MadeBits{*this, lane, job.offset + index});
+    }
+  }
+
+  /// A family's aliases and boxes far outgrow the cache. Passes with no branch fetch many at once.
+  void prefetch_boxes(const FamilyProposer& proposer, const Job& job, std::size_t count) {
+    const FamilyView& family = proposer.family;
+    for (std::size_t lane = 0; lane < count; ++lane) {
+      const unsigned slab = family.slab_of(proposer.parameters(job.offset + low_word(tasks[lane])),
+                                           family.parameters);
+      verdicts[lane] = slab == kNoSlab ? 0 : slab;
+      __builtin_prefetch(&family.boxes_of(family.slabs[verdicts[lane]]).column(lows_[1][lane]));
+    }
+    for (std::size_t lane = 0; lane < count; ++lane) {
+      __builtin_prefetch(&family.boxes_of(family.slabs[verdicts[lane]]).pick_box(lows_[1][lane]));
     }
   }
 

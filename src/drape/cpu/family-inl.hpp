@@ -36,49 +36,72 @@ class FamilySweep {
 
  private:
   HWY_NOINLINE void sweep() {
-    const std::uint64_t slot = job_.offset + next_;
-    const std::size_t lead = slot % 2;
-    const std::size_t count = std::min<std::uint64_t>(kBatch - lead, job_.count - next_);
-    store_words(job_.key, slot / 2, (lead + count + 1) / 2, words_.data());
-    if (proposer_.family.parameters == 1) {
-      look_up_all<1>(slot, count, &words_[lead]);
-    } else {
-      look_up_all<0>(slot, count, &words_[lead]);
+    const Job job = job_.part(next_, kBatch);
+    const std::size_t count = job.count;
+    const std::size_t lead = job.offset % 2;
+    const std::size_t padded = (count + kGroup - 1) / kGroup * kGroup;
+    store_words(job.key, job.offset / 2, padded / 2 + lead, words_.data());
+    find_entries(job, &words_[lead]);
+    std::fill(entries_.begin() + count, entries_.begin() + padded, 0);
+    std::array<std::uint64_t, kBatch / kGroup> missed{};
+    for (std::size_t i = 0; i < count; i += kGroup) {
+      missed[i / kGroup] =
+          look_up_entries(proposer_.family.knots(), &entries_[i], &words_[lead + i], &points_[i]);
     }
-    if (machine_) place_all(slot, count);
-    const Job job = job_.part(next_, count);
-    std::size_t pending = 0;
+    if (machine_) place_all(job);
+    std::uint64_t unfit = 0;
+#pragma GCC ivdep
     for (std::size_t i = 0; i < count; ++i) {
-      misses_[pending] = static_cast<std::uint32_t>(next_ + i);
-      pending += job.finish.holds(points_[i]) ? 0 : 1;
+      job.store(i, points_[i]);
+      unfit += job.finish.holds(points_[i]) ? 0 : 1;
     }
-    for (std::size_t i = 0; i < count; ++i) job.store(i, points_[i]);
-    at_ = 0;
-    pending_ = pending;
+    // The slow path words the fault for a point that the output type cannot hold.
+    for (std::size_t i = 0; unfit > 0 && i < count; ++i) {
+      missed[i / kGroup] |= std::uint64_t{!job.finish.holds(points_[i])} << i % kGroup;
+    }
+    at_ = pending_ = 0;
+    for (std::size_t i = 0; i < count; i += kGroup) {
+      std::uint64_t mask =
+          missed[i / kGroup] & ~std::uint64_t{0} >> (kGroup - std::min(kGroup, count - i));
+      for (; mask != 0; mask &= mask - 1) misses_[pending_++] = next_ + i + std::countr_zero(mask);
+    }
     next_ += count;
   }
 
-  /// Leaves NaN for a miss. `Count` is the number of parameters, or 0 to look that up.
-  template <unsigned Count>
-  HWY_INLINE void look_up_all(std::uint64_t slot, std::size_t count, const std::uint64_t* words) {
-    const FamilyView family = proposer_.family;
-    const GivenColumns given = proposer_.given;
-    const unsigned parameters = Count != 0 ? Count : family.parameters;
-    for (std::size_t i = 0; i < count; ++i) {
-      slabs_[i] = family.slab_of(given.at(slot + i, parameters), parameters);
+  HWY_INLINE void find_entries(const Job& job, const std::uint64_t* words) {
+    const FamilyView& family = proposer_.family;
+    const std::size_t count = job.count;
+    std::fill_n(places_.data(), count, 0);
+    for (unsigned k = 0; k < family.parameters; ++k) {
+      const Axis axis = family.axes[k];
+
+      copy_column(job, k, values_.data());
+      for (std::size_t i = 0; i < count; ++i) places_[i] = axis.place_after(places_[i], values_[i]);
     }
-#pragma GCC ivdep
+    // In three passes, so that the two around the look-up are vectorised.
+    for (std::size_t i = 0; i < count; ++i) entries_[i] = std::max<std::int64_t>(places_[i], 0);
+    const std::uint16_t* guide = family.guide;
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < count; ++i) entries_[i] = guide[entries_[i]];
     for (std::size_t i = 0; i < count; ++i) {
-      const LookUp<double> quick = family.look_up_slab(slabs_[i], words[i]);
-      points_[i] = quick.hit ? quick.x : kNaN;
+      const unsigned slab = entries_[i];
+      entries_[i] = FamilyView::entry_of(places_[i] < 0 ? kNoSlab : slab, words[i]);
     }
   }
 
-  void place_all(std::uint64_t slot, std::size_t count) {
-    const FamilyView& family = proposer_.family;
-    for (std::size_t i = 0; i < count; ++i) {
-      machine_->set_parameters(i, proposer_.parameters(slot + i), family.parameters);
+  HWY_INLINE static void copy_column(const Job& job, unsigned parameter, double* to) {
+    const double* column = job.given.columns[parameter];
+    if (job.given.strides[parameter] == 0) {
+      std::fill_n(to, job.count, *column);
+    } else {
+      std::copy_n(column + (job.offset - job.given.first_slot), job.count, to);
     }
+  }
+
+  void place_all(const Job& job) {
+    const std::size_t count = job.count;
+    const FamilyView& family = proposer_.family;
+    for (unsigned k = 0; k < family.parameters; ++k) copy_column(job, k, machine_->input(2 + k));
     machine_->run(family.ends, {}, count, 2 + family.parameters);
     const double* lows = machine_->x(family.ends);
     const double* highs = machine_->ratio(family.ends);
@@ -98,8 +121,11 @@ class FamilySweep {
   std::size_t at_ = 0;
   std::size_t pending_ = 0;
   Column<std::uint32_t> misses_;
-  Column<std::uint32_t> slabs_;
-  Column<std::uint64_t> words_;
+  Column<std::uint32_t> entries_;
+  Column<std::int64_t> places_;
+  Column<double> values_;
+  /// An odd offset takes one block more, which is made with a whole set of chains.
+  alignas(64) std::array<std::uint64_t, kBatch + 2 * kChains * kLanes> words_;
   Column<double> points_;
 };
 

@@ -51,31 +51,43 @@ HWY_INLINE void store_words(const Key& key, std::uint64_t first, std::size_t cou
     store_blocks(key, first + i, words + 2 * i);
 }
 
-/// Both knots of the entries of every second word. Plain loads beat gather instructions here.
-template <class Tag, class Real>
-HWY_INLINE hn::Vec<Tag> load_strips(Tag tag, const Real* knots, const unsigned char* words) {
+/// Both knots of every second entry from `first` on. Plain loads beat gather instructions here.
+template <class Tag, class Real, class Entries>
+HWY_INLINE hn::Vec<Tag> load_strips(Tag tag, const Real* knots, const Entries& entries,
+                                    std::size_t first) {
   if constexpr (hn::MaxLanes(Tag()) == 2) {
-    std::uint16_t entry = 0;
-    std::memcpy(&entry, words, sizeof(entry));
-    return hn::LoadU(tag, knots + entry % kTableSize);
+    return hn::LoadU(tag, knots + entries[first]);
   } else {
     const hn::Half<Tag> half;
-    return hn::Combine(tag, load_strips(half, knots, words + hn::MaxLanes(half) * sizeof(Real)),
-                       load_strips(half, knots, words));
+    return hn::Combine(tag, load_strips(half, knots, entries, first + hn::MaxLanes(half)),
+                       load_strips(half, knots, entries, first));
   }
 }
 
-/// `look_up` for one vector of words. Returns a bit for each miss.
+/// The entries that words pick in a table of kTableSize.
 template <class Real>
-HWY_INLINE std::uint64_t look_up_lanes(const Real* knots, const unsigned char* words, Real* out) {
+struct LowBits {
+  const unsigned char* words;
+
+  HWY_INLINE unsigned operator[](std::size_t i) const {
+    std::uint16_t bits = 0;
+    std::memcpy(&bits, words + i * sizeof(Real), sizeof(bits));
+    return bits % kTableSize;
+  }
+};
+
+/// `look_up_entry` for one vector of words. Returns a bit for each miss.
+template <class Real, class Entries>
+HWY_INLINE std::uint64_t look_up_lanes(const Real* knots, const Entries& entries,
+                                       const unsigned char* words, Real* out) {
   using Layout = UniformLayout<Real>;
   const hn::ScalableTag<Real> reals;
   const hn::RebindToUnsigned<decltype(reals)> wholes;
-  const auto even = load_strips(reals, knots, words);
-  const auto odd = load_strips(reals, knots, words + sizeof(Real));
+  const auto even = load_strips(reals, knots, entries, 0);
+  const auto odd = load_strips(reals, knots, entries, 1);
   const auto start = hn::OddEven(hn::DupEven(odd), even);
   const auto width = hn::OddEven(odd, hn::DupOdd(even)) - start;
-  const auto word = hn::BitCast(wholes, hn::Load(hn::ScalableTag<unsigned char>(), words));
+  const auto word = hn::BitCast(wholes, hn::LoadU(hn::ScalableTag<unsigned char>(), words));
   const auto pattern = hn::Or(hn::ShiftLeft<Layout::kPadding>(hn::ShiftRight<kTableBits>(word)),
                               hn::Set(wholes, Layout::kOne));
   const auto uniform = hn::BitCast(reals, pattern) - hn::Set(reals, Layout::kOneLessHalfStep);
@@ -102,14 +114,38 @@ HWY_NOINLINE void look_up_groups(const Real* knots, const Key key, std::uint64_t
       std::uint64_t mask = 0;
 #pragma GCC unroll 16
       for (std::size_t i = 0; i < kGroup; i += kRealLanes) {
-        mask |= look_up_lanes(knots, bytes + i * sizeof(Real), out + group * kGroup + i) << i;
+        const unsigned char* own = bytes + i * sizeof(Real);
+        mask |= look_up_lanes(knots, LowBits<Real>{own}, own, out + group * kGroup + i) << i;
       }
       misses[group] = mask;
     }
   }
 }
 
+/// Looks up one group of words at the given entries, and returns its misses.
+HWY_INLINE std::uint64_t look_up_entries(const double* knots, const std::uint32_t* entries,
+                                         const std::uint64_t* words, double* out) {
+  std::uint64_t mask = 0;
+  for (std::size_t i = 0; i < kGroup; i += kLanes) {
+    mask |= look_up_lanes(knots, entries + i, reinterpret_cast<const unsigned char*>(words + i),
+                          out + i)
+            << i;
+  }
+  return mask;
+}
+
 #else
+
+inline std::uint64_t look_up_entries(const double* knots, const std::uint32_t* entries,
+                                     const std::uint64_t* words, double* out) {
+  std::uint64_t mask = 0;
+  for (std::size_t i = 0; i < kGroup; ++i) {
+    const LookUp<double> quick = look_up_entry(knots + entries[i], words[i]);
+    out[i] = quick.x;
+    mask |= std::uint64_t{!quick.hit} << i;
+  }
+  return mask;
+}
 
 inline void store_words(const Key& key, std::uint64_t first, std::size_t count,
                         std::uint64_t* words) {

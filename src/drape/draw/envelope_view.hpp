@@ -35,10 +35,16 @@ struct EnvelopeView {
   const Box* boxes = nullptr;
   unsigned column_bits = 0;
 
+  DRAPE_HOST_DEVICE std::uint64_t mask() const { return (std::uint64_t{1} << column_bits) - 1; }
+  DRAPE_HOST_DEVICE const std::uint64_t& column(std::uint64_t word) const {
+    return aliases[word & mask()];
+  }
+
   DRAPE_HOST_DEVICE const Box& pick_box(std::uint64_t word) const {
-    const std::uint64_t mask = (std::uint64_t{1} << column_bits) - 1;
-    const std::uint64_t entry = aliases[word & mask];
-    return boxes[(word >> (column_bits + 1) < entry >> column_bits ? word : entry) & mask];
+    const std::uint64_t entry = column(word);
+    // A mask, as a branch on random bits would be mispredicted.
+    const std::uint64_t keeps = word >> (column_bits + 1) < entry >> column_bits ? 1 : 0;
+    return boxes[(entry ^ ((entry ^ word) & (0 - keeps))) & mask()];
   }
 };
 
@@ -49,11 +55,15 @@ struct LookUp {
 };
 
 /// The fast path. `x` means nothing on a miss.
-template <class Real, unsigned TableBits = kTableBits>
-DRAPE_HOST_DEVICE LookUp<Real> look_up(const Real* knots, Word<Real> word) {
-  const Real* strip = knots + word % (1U << TableBits);
+template <class Real>
+DRAPE_HOST_DEVICE LookUp<Real> look_up_entry(const Real* strip, Word<Real> word) {
   const Real width = strip[1] - strip[0];
   return {std::fma(uniform_from<Real>(word), width, strip[0]), width > 0};
+}
+
+template <class Real>
+DRAPE_HOST_DEVICE LookUp<Real> look_up(const Real* knots, Word<Real> word) {
+  return look_up_entry(knots + word % kTableSize, word);
 }
 
 /// The rest of an attempt that has missed the table.

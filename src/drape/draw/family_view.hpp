@@ -28,12 +28,15 @@ struct Axis {
   }
   DRAPE_HOST_DEVICE bool holds(double value) const { return steps_to(value) <= ranks; }
 
-  /// `value` is in range.
-  DRAPE_HOST_DEVICE std::uint32_t bin(double value) const {
-    if (is_geometric) return static_cast<std::uint32_t>(steps_to(value) >> shift);
-    const auto whole =
-        static_cast<std::uint32_t>(static_cast<std::int32_t>((value - low) * bins_per_unit));
-    return whole < last_bin ? whole : last_bin;
+  /// A place in the guide with this axis's bin appended. Below zero once a value is out of range.
+  DRAPE_HOST_DEVICE std::int64_t place_after(std::int64_t place, double value) const {
+    const bool is_valid = holds(value);
+    std::int64_t bin = static_cast<std::int64_t>(steps_to(value) >> shift);
+    if (!is_geometric) {
+      bin = static_cast<std::int64_t>(((is_valid ? value : low) - low) * bins_per_unit);
+      bin = bin < last_bin ? bin : last_bin;
+    }
+    return is_valid ? place * (last_bin + 1) + bin : -1;
   }
 };
 
@@ -80,30 +83,48 @@ struct FamilyView {
   EnvelopeView envelopes;
   /// Gives the domain's low and high end, as its x and ratio.
   ProgramView ends;
+  /// That program only adds, subtracts, multiplies and divides.
+  bool has_plain_ends = false;
 
   /// kNoSlab if a value is out of range. `count` is `parameters`, which a caller may know sooner.
   DRAPE_HOST_DEVICE unsigned slab_of(const Parameters& at, unsigned count) const {
-    std::uint32_t bin = 0;
+    std::int64_t place = 0;
     for (unsigned i = 0; i < kMaxParameters; ++i) {
-      if (i == count) break;
-      if (!axes[i].holds(at.values[i])) return kNoSlab;
-      bin = bin * (axes[i].last_bin + 1) + axes[i].bin(at.values[i]);
+      if (i < count) place = axes[i].place_after(place, at.values[i]);
     }
-    return guide[bin];
+    return place < 0 ? kNoSlab : guide[place];
+  }
+
+  DRAPE_HOST_DEVICE const double* knots() const {
+    return static_cast<const double*>(envelopes.knots);
+  }
+
+  DRAPE_HOST_DEVICE EnvelopeView boxes_of(const Slab& slab) const {
+    return {nullptr, envelopes.aliases + slab.first_alias, envelopes.boxes + slab.first_box,
+            slab.column_bits};
+  }
+
+  /// `t` as a sample, for a domain whose ends move.
+  DRAPE_HOST_DEVICE double place(double t, const Parameters& at, bool floats) const {
+    const Value both = Interpreter<>{ends, {}}(0, 0, at, parameters);
+    return place_within(mapping, t, {both.x, both.ratio}, floats);
+  }
+
+  /// The first of the two knots that a word picks. A table's last entry is never a strip.
+  DRAPE_HOST_DEVICE static unsigned entry_of(unsigned slab, std::uint64_t word) {
+    return slab == kNoSlab ? kSlabKnots - 2 : slab * kSlabKnots + low_word(word) % (kSlabKnots - 1);
   }
 
   /// The fast path, which gives t.
   DRAPE_HOST_DEVICE LookUp<double> look_up_slab(unsigned slab, std::uint64_t word) const {
-    const unsigned first = slab == kNoSlab ? 0 : slab * kSlabKnots;
-    const LookUp<double> quick =
-        look_up<double, kSlabTableBits>(static_cast<const double*>(envelopes.knots) + first, word);
-    return {quick.x, quick.hit && slab != kNoSlab};
+    return look_up_entry(knots() + entry_of(slab, word), word);
   }
 };
 
 /// Proposes from the envelope of the slab that a slot's parameters lie in. The evaluator takes t,
-/// the log scale, and the parameters.
-struct FamilyProposer {
+/// the log scale, and the parameters. `Family` is a `FamilyView`, or a reference to one.
+template <class Family>
+struct BasicFamilyProposer {
   using TableReal = double;
   static constexpr bool kUsesTable = true;
   static constexpr bool kHasFastPath = true;
@@ -111,7 +132,7 @@ struct FamilyProposer {
   static constexpr bool kIsFamily = true;
   static constexpr unsigned kBlocks = 2;
 
-  FamilyView family;
+  Family family;
   GivenColumns given;
   bool floats = false;
 
@@ -120,9 +141,7 @@ struct FamilyProposer {
   }
 
   DRAPE_HOST_DEVICE double place(double t, const Parameters& at) const {
-    if (family.mapping == Mapping::kFixed) return t;
-    const Value ends = Interpreter<>{family.ends, {}}(0, 0, at, family.parameters);
-    return place_within(family.mapping, t, {ends.x, ends.ratio}, floats);
+    return family.mapping == Mapping::kFixed ? t : family.place(t, at, floats);
   }
 
   template <class AnyBits>
@@ -133,10 +152,7 @@ struct FamilyProposer {
     const LookUp<double> quick = family.look_up_slab(number, bits.template table_word<double>());
     if (quick.hit) return {.a = quick.x, .shortcut = Shortcut::kAccept};
     const Slab& slab = family.slabs[number];
-    const EnvelopeView& all = family.envelopes;
-    Trial trial = propose_box(
-        {nullptr, all.aliases + slab.first_alias, all.boxes + slab.first_box, slab.column_bits},
-        bits);
+    Trial trial = propose_box(family.boxes_of(slab), bits);
     for (unsigned i = 0; i < kMaxParameters; ++i) {
       if (i < family.parameters)
         trial.b = std::fma(slab.tilt[i], at.values[i] - slab.centre[i], trial.b);
@@ -156,5 +172,7 @@ struct FamilyProposer {
     return trial;
   }
 };
+
+using FamilyProposer = BasicFamilyProposer<FamilyView>;
 
 }  // namespace drape

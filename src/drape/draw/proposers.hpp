@@ -41,6 +41,7 @@ template <class Proposal>
 struct CustomProposer {
   static constexpr bool kUsesTable = false;
   static constexpr bool kHasFastPath = false;
+  static constexpr bool kHasShortcuts = false;
   /// It takes as many blocks as it likes, so none can be made ahead.
   static constexpr unsigned kBlocks = 0;
 

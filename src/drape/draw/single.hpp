@@ -55,8 +55,8 @@ DRAPE_HOST_DEVICE double finish_draw(const OpenDraw& draw, const Function& funct
     if constexpr (HasParameters) {
       GivenColumns columns;
       for (unsigned i = 0; i < kMaxParameters; ++i) columns.columns[i] = &draw.given.values[i];
-      return Steps<FamilyProposer, Interpreter<>>{{view.family, columns, view.floats},
-                                                  {view.program, {}}};
+      return Steps<BasicFamilyProposer<const FamilyView&>, Interpreter<>>{
+          {view.family, columns, view.floats}, {view.program, {}}};
     } else {
       return Steps<FixedProposer, Interpreter<Function>>{{view}, {view.program, function}};
     }
@@ -70,7 +70,7 @@ DRAPE_HOST_DEVICE double finish_draw(const OpenDraw& draw, const Function& funct
         ResumedBits<AttemptBits>{source.attempt(n), draw.has_word && n == 0, draw.word});
   }
   const Fault::Kind kind = finish.fault_of(outcome);
-  status.keep_lowest({kind, source.slot, outcome.value});
+  status.keep_lowest(Fault{kind, source.slot, outcome.value});
   return kind == Fault::Kind::kNone ? finish.clamp(outcome.value.x) : kNaN;
 }
 
@@ -90,6 +90,7 @@ struct Callback {
 };
 
 /// On the host the rest of a draw runs in the library, out of reach of the caller's compiler flags.
+double place_on_host(const PlanView& plan, double t, const Parameters& given);
 double finish_on_host(const OpenDraw& draw, Callback<double, double> function,
                       const AddressedBits& source, Fault& status);
 double finish_on_host(const OpenDraw& draw, Callback<double, double> function,
@@ -100,9 +101,8 @@ DRAPE_HOST_DEVICE Real draw_single(const SinglePlan& plan, const Function& funct
                                    const Source& source, const Parameters& given, Fault& status) {
   const PlanView& view = plan.view;
   if (Count != view.family.parameters) {
-    status.keep_lowest({Fault::Kind::kMiscounted,
-                        source.slot,
-                        {Count, static_cast<double>(view.family.parameters)}});
+    const Value counts{Count, static_cast<double>(view.family.parameters)};
+    status.keep_lowest(Fault{Fault::Kind::kMiscounted, source.slot, counts});
     return static_cast<Real>(kNaN);
   }
   std::uint64_t word = 0;
@@ -110,8 +110,14 @@ DRAPE_HOST_DEVICE Real draw_single(const SinglePlan& plan, const Function& funct
   if constexpr (Count > 0) {
     word = source.attempt(0).template table_word<double>();
     const LookUp<double> quick = view.family.look_up_slab(view.family.slab_of(given, Count), word);
-    if (quick.hit && view.family.mapping == Mapping::kFixed && plan.finish.holds(quick.x)) {
-      return static_cast<Real>(plan.finish.clamp(quick.x));
+    if (quick.hit) {
+      double x = quick.x;
+#ifndef __CUDA_ARCH__
+      if (view.family.mapping != Mapping::kFixed) x = place_on_host(view, x, given);
+#else
+      if (view.family.mapping != Mapping::kFixed) x = view.family.place(x, given, view.floats);
+#endif
+      if (plan.finish.holds(x)) return static_cast<Real>(plan.finish.clamp(x));
     }
   } else if (has_word) {
     word = source.attempt(0).template table_word<Real>();

@@ -16,7 +16,7 @@ namespace {
 
 /// By the number of parameters: the finest bins, the slack aimed at, and the slabs allowed.
 constexpr std::array<unsigned, kMaxParameters> kBinBits{18, 10, 7, 5};
-constexpr std::array<double, kMaxParameters> kSlackTarget{0.025, 0.1, 0.2, 0.2};
+constexpr std::array<double, kMaxParameters> kSlackTarget{0.04, 0.1, 0.2, 0.2};
 constexpr std::array<std::size_t, kMaxParameters> kMostSlabs{500, 2000, 2000, 2000};
 /// A slab whose floors fill less than this share of its ceilings is split again.
 constexpr double kPoorAcceptance = 0.5;

@@ -20,8 +20,9 @@ struct FamilyProblem {
   Domain domain;
   std::vector<std::string> names;
   std::vector<Interval> ranges;
-  /// Throws a `Refusal` if the one member with these values cannot be sampled.
-  std::function<void(const std::vector<double>&)> vet;
+  /// Throws a `Refusal` if the one member with these values cannot be sampled. Else it
+  /// returns a typical x.
+  std::function<double(const std::vector<double>&)> vet;
 };
 
 /// A box of bins, with the cells that bound the tilted density for all parameter values in it.

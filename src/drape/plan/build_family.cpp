@@ -5,6 +5,7 @@
 #include "drape/envelope/envelope.hpp"
 #include "drape/error.hpp"
 #include "drape/formula/encloser.hpp"
+#include "drape/formula/shape.hpp"
 #include "drape/formula/tidy.hpp"
 #include "drape/plan/build.hpp"
 
@@ -34,8 +35,18 @@ std::vector<Expr> variables_from(Recorder& recorder, int first, std::size_t coun
   return variables;
 }
 
-/// Sets up the one member with these values in full, for the sake of its refusals.
-void vet(const Family& family, const Formulas& formulas, const std::vector<double>& values) try {
+double median_of(const Cover& cover) {
+  double below = 0;
+  for (const Cell& cell : cover.cells) {
+    below += cell.ceiling.mean() * maths::exp(cell.log_unit() - cover.log_mass_upper);
+    if (below > 0.5) return cell.low;
+  }
+  return kNaN;
+}
+
+/// Sets up the one member with these values in full, for the sake of its refusals. Returns about
+/// its median.
+double vet(const Family& family, const Formulas& formulas, const std::vector<double>& values) try {
   const auto member = [&](const Tape& tape, bool has_x) {
     return Formula(
         [&](std::span<const Expr> x) {
@@ -48,8 +59,9 @@ void vet(const Family& family, const Formulas& formulas, const std::vector<doubl
   };
   Density density = member(formulas.density, true);
   density.is_log = family.is_log;
-  build_automatic(density, {constant_of(member(formulas.low, false).tape()).value_or(kNaN),
-                            constant_of(member(formulas.high, false).tape()).value_or(kNaN)});
+  const Domain domain{constant_of(member(formulas.low, false).tape()).value_or(kNaN),
+                      constant_of(member(formulas.high, false).tape()).value_or(kNaN)};
+  return median_of(build_automatic(density, domain)->cover);
 } catch (const Refusal& refusal) {
   std::vector<std::string> settings;
   for (const Parameter& parameter : family.parameters) {
@@ -58,15 +70,19 @@ void vet(const Family& family, const Formulas& formulas, const std::vector<doubl
   throw Refusal(fmt::format("at {}, {}", fmt::join(settings, " and "), refusal.what()));
 }
 
-void vet_corners(const FamilyProblem& problem) {
+/// For each corner of the ranges, a typical x and then the parameters.
+std::vector<std::vector<double>> vet_corners(const FamilyProblem& problem) {
+  std::vector<std::vector<double>> typical;
   const std::size_t count = problem.ranges.size();
   for (unsigned corner = 0; corner < 1U << count; ++corner) {
     std::vector<double> values;
     for (const Interval& range : problem.ranges) {
       values.push_back((corner >> values.size() & 1U) == 0 ? range.low : range.high);
     }
-    problem.vet(values);
+    values.insert(values.begin(), problem.vet(values));
+    typical.push_back(values);
   }
+  return typical;
 }
 
 FamilyProblem start_problem(const Family& family) {
@@ -87,24 +103,37 @@ FamilyProblem start_problem(const Family& family) {
 }
 
 /// Writes the log-density and the width of the domain in terms of t.
-void map_variable(FamilyProblem& problem, const Formulas& formulas, bool is_log, Domain reach) {
-  std::vector<Interval> ranges = problem.ranges;
-  ranges.insert(ranges.begin(), {reach.low, reach.high});
-  const Tape log_density = log_form(tidy(formulas.density, ranges), is_log, ranges).log_density;
-
+void map_variable(FamilyProblem& problem, const Formulas& formulas, const Tape& log_density) {
   const Mapping mapping = mapping_of(formulas);
   Recorder recorder;
-  std::vector<Expr> variables = variables_from(recorder, 0, ranges.size());
+  const std::size_t count = problem.names.size();
+  std::vector<Expr> variables = variables_from(recorder, 0, count);
+  const Expr t = variables[0];
   const Expr low = replay(formulas.low, recorder, std::span(variables).subspan(1));
   const Expr high = replay(formulas.high, recorder, std::span(variables).subspan(1));
-  variables[0] = mapped(mapping, variables[0], low, high);
-  problem.log_density = recorder.tape(replay(log_density, recorder, variables).id_in(recorder));
+  const NodeId root = replay(log_density, recorder, variables).id_in(recorder);
+
+  // The distance of x from a moving end is a multiple of t or 1 - t, with nothing left to cancel.
+  Tape tape(recorder.nodes().begin(), recorder.nodes().begin() + root + 1);
+  const auto substitute = [&](const Expr& distance, const Expr& value) {
+    if (distance.op() != Op::kSub || distance.id_in(recorder) > root) return;
+    tape[distance.id_in(recorder)] = {.op = Op::kVariable,
+                                      .value = static_cast<double>(variables.size())};
+    variables.push_back(value);
+  };
+  const Expr length = mapping == Mapping::kBetween ? high - low : Expr(1);
+  if (mapping == Mapping::kBetween || mapping == Mapping::kFromLow) substitute(t - low, t * length);
+  if (mapping == Mapping::kBetween) substitute(high - t, (1 - t) * length);
+  if (mapping == Mapping::kFromHigh) substitute(high - t, -t);
+  variables[0] = mapped(mapping, t, low, high);
+  problem.log_density = recorder.tape(replay(tape, recorder, variables).id_in(recorder));
+
   Expr width = 1;
   switch (mapping) {
     case Mapping::kFixed: problem.domain = {*low.constant(), *high.constant()}; break;
     case Mapping::kBetween:
       problem.domain = {0, 1};
-      width = high - low;
+      width = length;
       break;
     case Mapping::kFromLow:
       problem.domain = {0, kInfinity};
@@ -163,11 +192,15 @@ std::shared_ptr<const Model> build_family(const Family& family) {
   const Formulas formulas{family.density.formula(problem.names, family.constants).tape(),
                           family.low.formula(names, family.constants).tape(),
                           family.high.formula(names, family.constants).tape()};
-  problem.vet = [&](const std::vector<double>& values) { vet(family, formulas, values); };
-  vet_corners(problem);
+  problem.vet = [&](const std::vector<double>& values) { return vet(family, formulas, values); };
+  const auto typical = vet_corners(problem);
+
   const Domain reach = finite_part({node_ranges(formulas.low, problem.ranges).back().low,
                                     node_ranges(formulas.high, problem.ranges).back().high});
-  map_variable(problem, formulas, family.is_log, reach);
+  std::vector<Interval> ranges = problem.ranges;
+  ranges.insert(ranges.begin(), {reach.low, reach.high});
+  const LogForm form = log_form(tidy(formulas.density, ranges), family.is_log, ranges);
+  map_variable(problem, formulas, shape_only(form.log_density, typical));
   FamilyCover cover = cover_family(problem);
 
   auto model = std::make_shared<Model>();
@@ -187,6 +220,10 @@ std::shared_ptr<const Model> build_family(const Family& family) {
           .slabs = model->family.slabs.data(),
           .envelopes = model->family.envelopes.view(),
           .ends = model->family.ends.view()};
+  const std::vector<Instruction>& steps = model->family.ends.instructions();
+  view.has_plain_ends = std::all_of(steps.begin(), steps.end(), [](const Instruction& step) {
+    return step.op <= Op::kNeg || step.op == Op::kConstant;
+  });
   std::copy(cover.axes.begin(), cover.axes.end(), view.axes);
   model->plan(false);
   return model;

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "drape/formula/tape.hpp"
+
+namespace drape {
+
+/// A log-density of x and parameters, less a function of the parameters alone, which changes no
+/// sample. Terms without x go. A term A(x) * B(p) that is large at one of the `typical` points,
+/// each an x with its parameters, becomes (A(x) - A there) * B(p).
+Tape shape_only(const Tape& log_density, std::span<const std::vector<double>> typical);
+
+}  // namespace drape

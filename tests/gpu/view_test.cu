@@ -1,0 +1,64 @@
+#include "drape/view.hpp"
+#include "gpu/support.hpp"
+#include "support/fit.hpp"
+
+namespace drape::test {
+namespace {
+
+/// Every third thread stays out, and the others draw from a view of their own kind.
+__global__ void draw_by_index(View<float> fixed, View<double> family, const double* given,
+                              float* floats, double* doubles, Fault* statuses) {
+  const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  Fault status;
+  if (i % 3 == 1) floats[i] = fixed.at(fixed.key(1, 2), i, status);
+  if (i % 3 == 2) doubles[i] = family.at(family.key(1, 2), i, status, given[i]);
+  statuses[i] = status;
+}
+
+__global__ void draw_from_curand(View<double> view, double* out) {
+  const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  curandStatePhilox4_32_10_t state;
+  curand_init(7, i, 0, &state);
+  Fault status;
+  out[i] = view.draw(state, status);
+}
+
+TEST_F(OnGpu, SingleDrawsInDivergentCodeEqualTheBulkResult) {
+  constexpr unsigned kCount = 64 * 128;
+  const Sampler& family = formula_sampler("moving family");
+  std::vector<double> k = random_parameters(family, kCount)[0];
+  const auto expected = family.sample(kCount, {.seed = 1, .stream = 2, .given = {k}});
+  k[5] = kNaN;
+  const DeviceArray given(k);
+  for (const char* name : {"comb", "box"}) {
+    const DeviceArray<float> floats(kCount);
+    const DeviceArray<double> doubles(kCount);
+    const DeviceArray<Fault> statuses(kCount);
+    draw_by_index<<<64, 128>>>(formula_sampler(name).device_view<float>(), family.device_view(),
+                               given.data(), floats.data(), doubles.data(), statuses.data());
+    ASSERT_EQ(cudaGetLastError(), cudaSuccess);
+    const auto bulk = formula_sampler(name).sample<float>(kCount, {.seed = 1, .stream = 2});
+    const auto fixed = floats.read();
+    const auto varying = doubles.read();
+    for (unsigned i = 6; i + 2 < kCount; i += 3) {
+      ASSERT_EQ(fixed[i + 1], bulk[i + 1]);
+      ASSERT_EQ(varying[i + 2], expected[i + 2]);
+    }
+    EXPECT_THAT([&] { family.check(statuses.read()[5]); }, refuses("k is nan for sample 5"));
+    EXPECT_NO_THROW(family.check(statuses.read()[8]));
+  }
+}
+
+TEST_F(OnGpu, SingleDrawsTakeACurandState) {
+  const Sampler comb("sin(pi*x)^2", {0, 1000});
+  const DeviceArray<double> out(1024 * 128);
+  draw_from_curand<<<1024, 128>>>(comb.device_view(), out.data());
+  ASSERT_EQ(cudaGetLastError(), cudaSuccess);
+  std::vector<double> phases = out.read();
+  for (double& x : phases) x = std::fmod(x, 1);
+  EXPECT_GT(fit_p_value(phases, [](double x) { return x - std::sin(2 * kPi * x) / (2 * kPi); }),
+            kFalseAlarm);
+}
+
+}  // namespace
+}  // namespace drape::test

@@ -26,6 +26,7 @@ include(cmake/headers.cmake)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(fmt REQUIRED)
+find_package(Boost REQUIRED)
 pkg_check_modules(HWY REQUIRED IMPORTED_TARGET libhwy>=1.0)
 pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef)
 # A project that has not enabled C++ links these only if told to.

@@ -4,43 +4,57 @@
 
 namespace drape::cuda {
 
-/// Takes one warp through its share of a family's job, and hands out the slots that miss their
-/// slab's table.
-class FamilySweep {
+/// A warp's turns through the tables of a family's slabs.
+class FamilyTurns {
  public:
-  __device__ FamilySweep(const FamilyProposer& proposer, const Job& job)
-      : proposer_(proposer), job_(job), block_(warp_in_grid() * kWarpSize) {}
+  using Real = double;
+  static constexpr unsigned kBlocks = 2;
 
-  /// All 32 lanes call this. It adds at most one slot per lane; false once there are no more.
-  __device__ __forceinline__ bool add_misses(WarpQueue& queue) {
-    const BlockLayout<double> layout(job_);
-    if (block_ >= layout.blocks()) return false;
-    // A block holds two slots' words, and each call takes one of them.
-    if (place_ == 0) bits_ = block_at(job_.key, layout.first + block_ + lane_number(), 0, 0);
-    const unsigned index = layout.index(block_ + lane_number(), place_);
-    bool has_missed = false;
-    if (index < layout.count) {
-      const FamilyView& family = proposer_.family;
-      const Parameters at = proposer_.parameters(job_.offset + index);
-      const LookUp<double> quick = family.look_up_slab(family.slab_of(at, family.parameters),
-                                                       word_of<double>(bits_, place_));
-      const double x = proposer_.place(quick.x, at);
-      has_missed = !quick.hit || !job_.finish.holds(x);
-      job_.store(index, x);
+  __device__ explicit FamilyTurns(const FamilyProposer& proposer) : proposer_(proposer) {}
+
+  /// As `TableTurns::take`. Each step is made for all the lane's slots before the next, as each
+  /// waits for memory.
+  __device__ __forceinline__ unsigned take(const Job& job, unsigned turn) const {
+    constexpr unsigned kSlots = 2 * kBlocks;
+    const BlockLayout<double> layout(job);
+    const FamilyView& family = proposer_.family;
+    const auto index = [&](unsigned k) { return layout.index(block_in_turn(turn, k / 2), k % 2); };
+    const auto parameters = [&](unsigned k) {
+      return proposer_.parameters(job.offset + (index(k) < layout.count ? index(k) : 0));
+    };
+    unsigned slabs[kSlots];
+#pragma unroll
+    for (unsigned k = 0; k < kSlots; ++k)
+      slabs[k] = family.slab_of(parameters(k), family.parameters);
+    double points[kSlots];
+#pragma unroll
+    for (unsigned k = 0; k < kSlots; ++k) {
+      const Block bits = block_at(job.key, layout.first + block_in_turn(turn, k / 2), 0, 0);
+      const LookUp<double> quick = family.look_up_slab(slabs[k], word_of<double>(bits, k % 2));
+      points[k] = quick.hit ? quick.x : kNaN;
     }
-    queue.push_if(has_missed, index);
-    block_ += place_ * warps_in_grid() * kWarpSize;
-    place_ = 1 - place_;
-    return true;
+    if (family.mapping != Mapping::kFixed) {
+      // The points rotate, so that one copy of the interpreter serves and they stay in registers.
+#pragma unroll 1
+      for (unsigned k = 0; k < kSlots; ++k) {
+        const double x = proposer_.place(points[0], parameters(k));
+#pragma unroll
+        for (unsigned i = 1; i < kSlots; ++i) points[i - 1] = points[i];
+        points[kSlots - 1] = x;
+      }
+    }
+    unsigned misses = 0;
+#pragma unroll
+    for (unsigned k = 0; k < kSlots; ++k) {
+      if (index(k) >= layout.count) continue;
+      job.store(index(k), points[k]);
+      if (!job.finish.holds(points[k])) misses |= 1U << k;
+    }
+    return misses;
   }
 
  private:
   const FamilyProposer& proposer_;
-  const Job& job_;
-  /// The first of the warp's present blocks.
-  unsigned block_;
-  unsigned place_ = 0;
-  Block bits_;
 };
 
 }  // namespace drape::cuda

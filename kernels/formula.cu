@@ -1,3 +1,4 @@
+#include "drape/draw/evaluators.hpp"
 #include "kernels/launch.cuh"
 
 namespace drape::cuda {
@@ -7,9 +8,11 @@ struct FormulaRecipe {
   template <class Use>
   void with_steps(const PlanView& plan, const Job& job, Use use) const {
     with_proposer(plan, job.given, [&]<class Proposer>(const Proposer& proposer) {
-      // The other two serve opaque functions only.
-      if constexpr (!std::is_same_v<Proposer, BeneathProposer> &&
-                    !std::is_same_v<Proposer, LawProposer<1>>) {
+      // The two proposers left out serve opaque functions only.
+      if constexpr (std::is_same_v<Proposer, LawProposer<1, true>> ||
+                    std::is_same_v<Proposer, LawProposer<2>>) {
+        use(make_steps(proposer, FormulaLawEvaluator{plan}));
+      } else if constexpr (Proposer::kHasFastPath) {
         use(make_steps(proposer, Interpreter<>{plan.program, {}}));
       }
     });

@@ -1,16 +1,32 @@
 #pragma once
 
+#include <cmath>
+
 #include "kernels/warp.cuh"
 
 namespace drape::cuda {
+
+/// How many of a warp's lanes may still be proposing when the others evaluate: the number that
+/// spends the least for each evaluation. Costs are in instructions.
+inline int lanes_left_out(const PlanView& plan) {
+  constexpr double kProposalCost = 80;
+  const double evaluation_cost = 400 + 50.0 * plan.density.size;
+  const auto cost = [&](int lanes) {
+    const double share = static_cast<double>(lanes) / kWarpSize;
+    return (evaluation_cost - kProposalCost * std::log(share) / plan.screen_passes) / (1 - share);
+  };
+  int lanes = 1;
+  while (lanes < 24 && cost(lanes + 1) < cost(lanes)) ++lanes;
+  return lanes;
+}
 
 /// `cuda-fused` for plans with no fast path. Each warp owns a run of slots, and a lane that closes
 /// one takes the next at once, so no lane waits for the unluckiest of its warp.
 template <class AnySteps>
 __global__ void __launch_bounds__(kThreads, kLeastBlocks)
-    fused_plain_kernel(const AnySteps steps, const Job job, Status* status) {
+    fused_plain_kernel(const AnySteps steps, const Job job, int left_out, Status* status) {
   constexpr unsigned kAttemptsPerFaultCheck = 1024;
-  constexpr int kMostLanesLeftOut = 12;
+
   const auto first = static_cast<unsigned>(job.count * warp_in_grid() / warps_in_grid());
   const auto last = static_cast<unsigned>(job.count * (warp_in_grid() + 1) / warps_in_grid());
   unsigned index = first + lane_number();
@@ -34,7 +50,7 @@ __global__ void __launch_bounds__(kThreads, kLeastBlocks)
         is_proposing = !is_waiting;
       }
     } while (AnySteps::Proposer::kHasShortcuts &&
-             __popc(__ballot_sync(kAllLanes, is_proposing)) > kMostLanesLeftOut);
+             __popc(__ballot_sync(kAllLanes, is_proposing)) > left_out);
     bool is_closed = false;
     if (is_waiting) {
       const Outcome outcome = steps.resolve(trial, job.offset + index);

@@ -5,23 +5,42 @@
 
 namespace drape::cuda {
 
-/// Every thread of the block calls this. It returns once the table is ready.
-template <class Real>
-__device__ __forceinline__ WarpSweep<Real> start_sweep(const EnvelopeProposer<Real>& proposer,
-                                                       const Job& job) {
-  __shared__ Real knots[kTableSize + 1];
-#pragma unroll
-  for (unsigned i = 0; i < kTableSize; i += kThreads) {
-    knots[i + threadIdx.x] = proposer.knots()[i + threadIdx.x];
-  }
-  if (threadIdx.x == 0) knots[kTableSize] = proposer.knots()[kTableSize];
-  __syncthreads();
-  return {knots, job};
-}
+template <class Proposer>
+using TurnsOf =
+    std::conditional_t<IsFamily<Proposer>, FamilyTurns, TableTurns<typename Proposer::TableReal>>;
 
-__device__ __forceinline__ FamilySweep start_sweep(const FamilyProposer& proposer, const Job& job) {
-  return {proposer, job};
-}
+/// Takes one warp through its share of a job, and hands out the slots that miss the table.
+template <class Turns>
+class WarpSweep {
+ public:
+  __device__ __forceinline__ WarpSweep(const Turns& turns, const Job& job)
+      : turns_(turns), job_(job), next_turn_(warp_in_grid() * kBlocksPerTurn) {}
+
+  /// All 32 lanes call this. It adds at most one slot per lane; false once there are no more.
+  __device__ __forceinline__ bool add_misses(WarpQueue& queue) {
+    constexpr unsigned kSlots = kSlotsPerBlock<typename Turns::Real>;
+    const BlockLayout<typename Turns::Real> layout(job_);
+    while (__ballot_sync(kAllLanes, misses_ != 0) == 0) {
+      if (next_turn_ >= layout.blocks()) return false;
+      turn_ = next_turn_;
+      next_turn_ += warps_in_grid() * kBlocksPerTurn;
+      misses_ = turns_.take(job_, turn_);
+    }
+    const auto bit = static_cast<unsigned>(__ffs(static_cast<int>(misses_)) - 1);
+    queue.push_if(misses_ != 0, layout.index(block_in_turn(turn_, bit / kSlots), bit % kSlots));
+    misses_ &= misses_ - 1;
+    return true;
+  }
+
+ private:
+  static constexpr unsigned kBlocksPerTurn = Turns::kBlocks * kWarpSize;
+
+  Turns turns_;
+  const Job& job_;
+  unsigned next_turn_;
+  unsigned turn_ = 0;
+  unsigned misses_ = 0;
+};
 
 /// `cuda-fused` for envelopes. Points from the table go straight out. The slots that miss it queue
 /// in shared memory until a full warp can finish them.
@@ -29,7 +48,8 @@ template <class AnySteps>
 __global__ void __launch_bounds__(kThreads, kLeastBlocks)
     fused_table_kernel(const AnySteps steps, const Job job, Status* status) {
   __shared__ unsigned queues[kThreads / kWarpSize][WarpQueue::kCapacity];
-  auto sweep = start_sweep(steps.proposer, job);
+  using Turns = TurnsOf<typename AnySteps::Proposer>;
+  WarpSweep<Turns> sweep(Turns(steps.proposer), job);
   WarpQueue missed(queues[threadIdx.x / kWarpSize]);
   std::uint64_t proposals = blockIdx.x == 0 && threadIdx.x == 0 ? job.count : 0;
   for (bool has_more = true; has_more;) {

@@ -42,11 +42,13 @@ class KernelsOf final : public DeviceKernels {
                     CudaStream stream) const override {
     recipe_.with_steps(plan, job, [&]<class AnySteps>(const AnySteps& steps) {
       if constexpr (AnySteps::Proposer::kHasFastPath) {
-        const unsigned blocks = BlockLayout<typename AnySteps::Proposer::TableReal>(job).blocks();
-        launch_resident(fused_table_kernel<AnySteps>, blocks / kBlocksPerTurn + 1, stream, steps,
+        using Turns = TurnsOf<typename AnySteps::Proposer>;
+        const unsigned blocks = BlockLayout<typename Turns::Real>(job).blocks();
+        launch_resident(fused_table_kernel<AnySteps>, blocks / Turns::kBlocks + 1, stream, steps,
                         job, status);
       } else {
-        launch_resident(fused_plain_kernel<AnySteps>, job.count, stream, steps, job, status);
+        launch_resident(fused_plain_kernel<AnySteps>, job.count, stream, steps, job,
+                        lanes_left_out(plan), status);
       }
     });
   }

@@ -7,9 +7,10 @@
 // The fast path of `cuda-fused`: one turn of a warp through the table.
 namespace drape::cuda {
 
-/// Philox blocks that a lane turns into samples in one turn.
-inline constexpr unsigned kBlocksPerTurn = 4;
-inline constexpr unsigned kBlocksPerWarpTurn = kBlocksPerTurn * kWarpSize;
+/// The calling lane's `k`th Philox block in the turn that starts at block `turn`.
+__device__ __forceinline__ unsigned block_in_turn(unsigned turn, unsigned k) {
+  return turn + k * kWarpSize + lane_number();
+}
 
 /// How a job's slots lie in Philox blocks, whose first may start before the job does.
 template <class Real>
@@ -46,65 +47,63 @@ __device__ __forceinline__ void store_samples(void* to, const void* samples, boo
   }
 }
 
-/// All 32 lanes call this. It writes the first attempts of the lane's blocks, and returns a bit for
-/// each miss. With `IsWhole`, all the warp's slots are in the job and the output is aligned.
-template <bool IsWhole, class Real>
-__device__ __forceinline__ unsigned look_up_turn(const Real* knots, const Job& job, unsigned turn) {
-  const BlockLayout<Real> layout(job);
-  Real* out = static_cast<Real*>(job.out);
-  unsigned misses = 0;
-#pragma unroll
-  for (unsigned k = 0; k < kBlocksPerTurn; ++k) {
-    const unsigned block = turn + k * kWarpSize + lane_number();
-    const Block bits = block_at(job.key, layout.first + block, 0, 0);
-    const unsigned earlier_misses = misses;
-    Real samples[kSlotsPerBlock<Real>];
-#pragma unroll
-    for (unsigned place = 0; place < kSlotsPerBlock<Real>; ++place) {
-      const LookUp<Real> quick = look_up(knots, word_of<Real>(bits, place));
-      samples[place] = quick.x;
-      if (!IsWhole && layout.index(block, place) >= layout.count) continue;
-      if (!IsWhole) out[layout.index(block, place)] = quick.x;
-      if (!quick.hit) misses |= 1U << (k * kSlotsPerBlock<Real> + place);
-    }
-    if (IsWhole) store_samples(out + layout.index(block, 0), samples, misses != earlier_misses);
-  }
-  return misses;
-}
-
-/// Takes one warp through its share of a job, and hands out the slots that miss the table.
-template <class Real>
-class WarpSweep {
+/// A warp's turns through an envelope's table.
+template <class TableReal>
+class TableTurns {
  public:
-  __device__ WarpSweep(const Real* knots, const Job& job)
-      : knots_(knots), job_(job), next_turn_(warp_in_grid() * kBlocksPerWarpTurn) {}
+  using Real = TableReal;
+  /// Philox blocks that a lane turns into samples in one turn.
+  static constexpr unsigned kBlocks = 4;
 
-  /// All 32 lanes call this. It adds at most one slot per lane; false once there are no more.
-  __device__ __forceinline__ bool add_misses(WarpQueue& queue) {
-    const BlockLayout<Real> layout(job_);
-    while (__ballot_sync(kAllLanes, misses_ != 0) == 0) {
-      if (next_turn_ >= layout.blocks()) return false;
-      turn_ = next_turn_;
-      next_turn_ += warps_in_grid() * kBlocksPerWarpTurn;
-      const auto start = reinterpret_cast<std::uintptr_t>(job_.out) - layout.lead * sizeof(Real);
-      const bool is_whole = start % sizeof(Block) == 0 && layout.index(turn_, 0) < layout.count &&
-                            layout.index(turn_ + kBlocksPerWarpTurn, 0) <= layout.count;
-      misses_ = is_whole ? look_up_turn<true>(knots_, job_, turn_)
-                         : look_up_turn<false>(knots_, job_, turn_);
+  /// Every thread of the block calls this. It returns once the table is in shared memory.
+  __device__ __forceinline__ explicit TableTurns(const EnvelopeProposer<Real>& proposer) {
+    __shared__ Real knots[kTableSize + 1];
+#pragma unroll
+    for (unsigned i = 0; i < kTableSize; i += kThreads) {
+      knots[i + threadIdx.x] = proposer.knots()[i + threadIdx.x];
     }
-    const auto bit = static_cast<unsigned>(__ffs(static_cast<int>(misses_)) - 1);
-    const unsigned block = turn_ + bit / kSlotsPerBlock<Real> * kWarpSize + lane_number();
-    queue.push_if(misses_ != 0, layout.index(block, bit % kSlotsPerBlock<Real>));
-    misses_ &= misses_ - 1;
-    return true;
+    if (threadIdx.x == 0) knots[kTableSize] = proposer.knots()[kTableSize];
+    __syncthreads();
+    knots_ = knots;
+  }
+
+  /// All 32 lanes call this. It writes the first attempts of the lane's blocks, and returns a bit
+  /// for each miss.
+  __device__ __forceinline__ unsigned take(const Job& job, unsigned turn) const {
+    const BlockLayout<Real> layout(job);
+    const auto start = reinterpret_cast<std::uintptr_t>(job.out) - layout.lead * sizeof(Real);
+    const bool is_whole = start % sizeof(Block) == 0 && layout.index(turn, 0) < layout.count &&
+                          layout.index(turn + kBlocks * kWarpSize, 0) <= layout.count;
+    return is_whole ? look_up_all<true>(job, turn) : look_up_all<false>(job, turn);
   }
 
  private:
+  /// With `IsWhole`, all the warp's slots are in the job and the output is aligned.
+  template <bool IsWhole>
+  __device__ __forceinline__ unsigned look_up_all(const Job& job, unsigned turn) const {
+    const BlockLayout<Real> layout(job);
+    Real* out = static_cast<Real*>(job.out);
+    unsigned misses = 0;
+#pragma unroll
+    for (unsigned k = 0; k < kBlocks; ++k) {
+      const unsigned block = block_in_turn(turn, k);
+      const Block bits = block_at(job.key, layout.first + block, 0, 0);
+      const unsigned earlier_misses = misses;
+      Real samples[kSlotsPerBlock<Real>];
+#pragma unroll
+      for (unsigned place = 0; place < kSlotsPerBlock<Real>; ++place) {
+        const LookUp<Real> quick = look_up(knots_, word_of<Real>(bits, place));
+        samples[place] = quick.x;
+        if (!IsWhole && layout.index(block, place) >= layout.count) continue;
+        if (!IsWhole) out[layout.index(block, place)] = quick.x;
+        if (!quick.hit) misses |= 1U << (k * kSlotsPerBlock<Real> + place);
+      }
+      if (IsWhole) store_samples(out + layout.index(block, 0), samples, misses != earlier_misses);
+    }
+    return misses;
+  }
+
   const Real* knots_;
-  const Job& job_;
-  unsigned next_turn_;
-  unsigned turn_ = 0;
-  unsigned misses_ = 0;
 };
 
 }  // namespace drape::cuda

@@ -17,7 +17,7 @@ namespace drape::cli {
 namespace {
 
 /// All the workers' buffers together.
-constexpr std::uint64_t kMemory = std::uint64_t{48} << 20U;
+constexpr std::uint64_t kMemory = std::uint64_t{32} << 20U;
 /// A value and its line number, in vectors that may have grown to twice the size they need.
 constexpr std::uint64_t kGivenBytes = 32;
 constexpr unsigned kMostWorkers = 256;

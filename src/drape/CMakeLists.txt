@@ -7,7 +7,7 @@ target_compile_features(drape PUBLIC $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_20>)
 # As a system directory it comes last, so drape's own targets see the sources and not the copies.
 target_include_directories(drape SYSTEM INTERFACE $<BUILD_INTERFACE:${DRAPE_INCLUDE_DIRECTORY}>)
 # An installed drape finds these as plain files: see cmake/install.cmake.
-foreach(library drape_options fmt::fmt PkgConfig::HWY PkgConfig::SLEEF Threads::Threads
+foreach(library drape_options fmt::fmt Boost::headers PkgConfig::HWY PkgConfig::SLEEF Threads::Threads
                 ${DRAPE_CXX_RUNTIME})
   target_link_libraries(drape PRIVATE $<BUILD_INTERFACE:${library}>)
 endforeach()

@@ -24,8 +24,9 @@ auto fused(unsigned blocks) {
       if constexpr (AnySteps::Proposer::kHasFastPath) {
         run_grid(blocks, cuda::kThreads, [&] { cuda::fused_table_kernel(steps, job, &status); });
       } else {
-        run_grid(blocks, 2 * cuda::kWarpSize,
-                 [&] { cuda::fused_plain_kernel(steps, job, &status); });
+        run_grid(blocks, 2 * cuda::kWarpSize, [&] {
+          cuda::fused_plain_kernel(steps, job, cuda::lanes_left_out(plan.view), &status);
+        });
       }
       return Tally{status.proposals, status.fault};
     });

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "drape/cpu/schedule.hpp"
+#include "drape/draw/evaluators.hpp"
 #include "support/samplers.hpp"
 
 namespace drape::test {
@@ -16,6 +17,10 @@ Tally with_steps(const Plan& plan, const Job& job, Use use) {
     return value;
   };
   return cpu::with_host_proposer(plan, job, [&]<class Proposer>(const Proposer& proposer) {
+    if constexpr (!Proposer::kUsesTable && Proposer::kBlocks > 0) {
+      if (!plan.model->is_opaque())
+        return use(Steps<Proposer, FormulaLawEvaluator>{proposer, {plan.view}});
+    }
     return use(
         Steps<Proposer, Interpreter<decltype(function)>>{proposer, {plan.view.program, function}});
   });

@@ -35,6 +35,7 @@ Plan::DeviceCopy copy_to_device(const Plan& plan) {
     }
     visit(plan.screen, view.screen);
     visit(plan.model->program.instructions(), view.program.instructions);
+    visit(plan.model->density.instructions(), view.density.instructions);
     visit(family.guide, view.family.guide);
     visit(family.slabs, view.family.slabs);
     visit(family.ends.instructions(), view.family.ends.instructions);

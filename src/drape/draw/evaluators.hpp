@@ -59,7 +59,18 @@ struct LawEvaluator {
   }
 };
 
-/// Likewise for kEnvelope and kCustom plans.
+/// A `LawEvaluator` for a formula, where a value that is undefined or negative is only rounding.
+struct FormulaLawEvaluator {
+  PlanView plan;
+
+  DRAPE_HOST_DEVICE Value operator()(double u, double v) const {
+    const auto density = [&](double x) { return Interpreter<>{plan.density, {}}(x, 0).ratio; };
+    const auto [x, ratio] = maths::law_ratio(plan, true, density, u, v);
+    return {x, maths::zero_if_undefined(ratio)};
+  }
+};
+
+/// What a kEnvelope or kCustom plan's program computes, compiled with the caller's function.
 template <class Function>
 struct ScaledEvaluator {
   bool is_log = false;

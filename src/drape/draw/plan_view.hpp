@@ -19,9 +19,14 @@ struct PlanView {
   bool is_log = false;
   EnvelopeView envelope;
   ProgramView program;
+  /// For a formula under a built-in law: the density alone, from x, as `is_log` says. A GPU runs
+  /// the law's own part faster as compiled code.
+  ProgramView density;
   FamilyView family;
   Law law;
   const double* screen = nullptr;
+  /// The share of proposals that pass it.
+  double screen_passes = 1;
   Domain domain;
   double log_bound = 0;
   /// 1 / (bound * the highest density of the law).

@@ -169,7 +169,11 @@ std::shared_ptr<const Model> build_plain(const Density& density, Domain domain,
   }
   model->view.log_bound = *model->facts.log_bound;
   model->view.inverse_peak = maths::exp(-model->view.log_bound - model->view.law.log_peak);
-  model->program = proposal.law ? law_program(*model, tape) : scaled_program(*model);
+  if (proposal.law) {
+    compile_law(*model, tape);
+  } else {
+    model->program = scaled_program(*model);
+  }
   // A custom proposal may not draw what its density says, or may not be normalised.
   return is_provable && proposal.law ? model : finish_by_trying(std::move(model));
 }

@@ -6,6 +6,7 @@
 #include <xxhash.h>
 
 #include <limits>
+#include <numeric>
 
 #include "drape/error.hpp"
 #include "drape/float_mode.hpp"
@@ -96,12 +97,17 @@ std::unique_ptr<Plan> Model::make_plan(bool floats) const {
   plan->view = view;
   plan->view.floats = floats;
   plan->view.program = program.view();
+  plan->view.density = density.view();
   if (has_envelope()) {
     plan->envelope = pack(cover.cells, floats && view.source == Source::kEnvelope, !is_opaque());
     plan->view.envelope = plan->envelope.view();
   }
   plan->screen = make_screen(*this);
-  if (!plan->screen.empty()) plan->view.screen = plan->screen.data();
+  if (!plan->screen.empty()) {
+    plan->view.screen = plan->screen.data();
+    plan->view.screen_passes =
+        std::accumulate(plan->screen.begin(), plan->screen.end(), 0.0) / kScreenSize;
+  }
   // A sound slot runs out of attempts with odds of about exp(-4096).
   const double attempts =
       std::min(4096 / std::min(facts.acceptance, least_acceptance), 4294967295.0);

@@ -62,6 +62,8 @@ class Model {
   /// For a formula, the log of the density.
   Tape log_density;
   Program program;
+  /// See `PlanView::density`.
+  Program density;
   BatchFunction function;
   std::function<Trial(const PlanView&, const Bits&)> propose;
   /// Null unless the caller compiled kernels for a function or proposal.

@@ -50,8 +50,8 @@ Program scaled_program(const Model& model) {
   return {recorder, x, where(inside, model.is_opaque() ? ratio : settled(ratio), 0)};
 }
 
-Program law_program(const Model& model, const Tape& as_typed) {
-  PlanView view = model.view;
+void compile_law(Model& model, const Tape& as_typed) {
+  PlanView& view = model.view;
   const Domain reach = reach_of(view.law);
   const bool may_leave = reach.low < view.domain.low || reach.high > view.domain.high;
   if (!model.is_opaque()) view.is_log = view.is_log || !suffices_as_typed(model, as_typed, reach);
@@ -63,7 +63,8 @@ Program law_program(const Model& model, const Tape& as_typed) {
   const Expr u = Expr::variable(recorder, 0);
   const Expr v = Expr::variable(recorder, 1);
   const auto [x, ratio] = maths::law_ratio(view, may_leave, density, u, v);
-  return {recorder, x, model.is_opaque() ? ratio : settled(ratio)};
+  model.program = {recorder, x, model.is_opaque() ? ratio : settled(ratio)};
+  if (!model.is_opaque()) model.density = {recorder, u, density(u)};
 }
 
 Program beneath_program(const PlanView& view, const Tape& log_above) {

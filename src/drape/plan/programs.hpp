@@ -9,7 +9,7 @@ namespace drape {
 Program scaled_program(const Model& model);
 
 /// For kLaw: from two uniform numbers. `as_typed` is the model's formula, if it has one.
-Program law_program(const Model& model, const Tape& as_typed);
+void compile_law(Model& model, const Tape& as_typed);
 
 /// For kBeneath: from x and the log of the height that the formula above must exceed.
 Program beneath_program(const PlanView& view, const Tape& log_above);

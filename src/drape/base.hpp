@@ -20,6 +20,7 @@ inline constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
 inline constexpr double kPi = 3.141592653589793;
 
 inline constexpr unsigned kMaxParameters = 4;
+inline constexpr unsigned kMaxVariables = 10;
 
 /// Doubles in order as whole numbers, with both zeros at 0 and NaNs beyond the infinities.
 DRAPE_HOST_DEVICE std::int64_t rank_of(double x) {

@@ -1,15 +1,9 @@
 #pragma once
 
-#include <concepts>
-#include <functional>
-#include <span>
 #include <string>
-#include <string_view>
-#include <utility>
 #include <vector>
 
-#include "drape/base.hpp"
-#include "drape/formula/formula.hpp"
+#include "drape/term.hpp"
 
 namespace drape {
 
@@ -18,46 +12,6 @@ struct Parameter {
   std::string name;
   double low = 0;
   double high = 0;
-};
-
-/// A formula of several arguments: a number, text, or a generic lambda to trace.
-class Term {
- public:
-  // NOLINTBEGIN(google-explicit-constructor): each of these stands for a term.
-  template <class Number>
-  requires std::is_arithmetic_v<Number> Term(Number value)
-      : call_([value](std::span<const Expr> /*arguments*/) { return Expr(value); }) {}
-
-  template <std::convertible_to<std::string_view> Text>
-  Term(const Text& text) : text_(text) {}
-
-  template <class Function>
-  requires std::is_class_v<Function> &&
-      (!std::convertible_to<Function, std::string_view>)Term(const Function& function) {
-    adopt(function, std::make_index_sequence<1>());
-  }
-  // NOLINTEND(google-explicit-constructor)
-
-  /// Text knows its arguments by `names`; a lambda takes them in that order.
-  Formula formula(const std::vector<std::string>& names, const Constants& constants) const;
-
- private:
-  template <class Function, std::size_t... Index>
-  void adopt(const Function& function, std::index_sequence<Index...> /*indexes*/) {
-    constexpr std::size_t kCount = sizeof...(Index);
-    if constexpr (requires(const Expr* a) { function(a[Index]...); }) {
-      arity_ = kCount;
-      call_ = [function](std::span<const Expr> a) -> Expr { return function(a[Index]...); };
-    } else {
-      static_assert(kCount <= kMaxParameters, "a term is a generic lambda: [](auto x, auto k) {}");
-      adopt(function, std::make_index_sequence<kCount + 1>());
-    }
-  }
-
-  std::string text_;
-  std::function<Expr(std::span<const Expr>)> call_;
-  /// 0 for a number, which takes any arguments.
-  std::size_t arity_ = 0;
 };
 
 /// A density with parameters that each sample gives anew. Set-up proves one envelope for all their

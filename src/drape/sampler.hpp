@@ -11,6 +11,7 @@
 #include "drape/density.hpp"
 #include "drape/device.hpp"
 #include "drape/family.hpp"
+#include "drape/joint.hpp"
 #include "drape/options.hpp"
 #include "drape/proposal.hpp"
 #include "drape/view.hpp"
@@ -24,6 +25,14 @@ concept SampleType = std::same_as<Real, double> || std::same_as<Real, float>;
 
 /// Declares that the log of an opaque density is concave.
 struct LogConcave {};
+
+/// Where samples go: `count` numbers in rows, or else the `columns` with their lengths.
+struct Output {
+  void* data = nullptr;
+  std::uint64_t count = 0;
+  bool floats = false;
+  std::vector<std::pair<void*, std::uint64_t>> columns = {};
+};
 
 /// What set-up found.
 struct Facts {
@@ -62,6 +71,17 @@ class Sampler {
   /// One set-up for every value of the parameters. Each call gives their values in `Draw::given`.
   explicit Sampler(const Family& family);
 
+  /// Several variables under an automatic, proved envelope.
+  explicit Sampler(const Joint& joint);
+
+  /// Plain rejection in several variables. A formula's bound is searched for a point that exceeds
+  /// it, or found if left out; every bound is checked at every point evaluated.
+  Sampler(const Joint& joint, const JointProposal& proposal, std::optional<double> bound = {});
+  Sampler(const JointFunction& function, const JointProposal& proposal, double bound);
+
+  /// How many numbers make one sample. `sample`, `fill` and `enqueue` write them as rows.
+  unsigned variables() const;
+
   const Facts& facts() const;
 
   /// A hash of all that decides the samples of that type. Equal hashes mean equal samples.
@@ -72,7 +92,7 @@ class Sampler {
 
   template <SampleType Real = double>
   std::vector<Real> sample(std::size_t count, const Draw& draw = {}) const {
-    std::vector<Real> samples(count);
+    std::vector<Real> samples(count * variables());
     fill(std::span(samples), draw);
     return samples;
   }
@@ -87,6 +107,25 @@ class Sampler {
   template <SampleType Real>
   Report fill(DeviceSpan<Real> out, const Draw& draw = {}, CudaStream stream = nullptr) const {
     return fill_device(Output{out.data, out.size, sizeof(Real) == 4}, draw, stream);
+  }
+
+  /// Fills one array of host memory for each variable. They are equally long.
+  template <SampleType Real>
+  Report fill(const std::vector<std::span<Real>>& columns, const Draw& draw = {}) const {
+    Output out{.floats = sizeof(Real) == 4};
+    for (const std::span<Real>& column : columns)
+      out.columns.emplace_back(column.data(), column.size());
+    return fill_host(out, draw);
+  }
+
+  /// The same in device memory.
+  template <SampleType Real>
+  Report fill(const std::vector<DeviceSpan<Real>>& columns, const Draw& draw = {},
+              CudaStream stream = nullptr) const {
+    Output out{.floats = sizeof(Real) == 4};
+    for (const DeviceSpan<Real>& column : columns)
+      out.columns.emplace_back(column.data, column.size);
+    return fill_device(out, draw, stream);
   }
 
   /// Launches `cuda-fused` and returns at once; it can be captured in a graph. The samples count
@@ -124,12 +163,6 @@ class Sampler {
   const Model& model() const { return *model_; }
 
  private:
-  struct Output {
-    void* data;
-    std::uint64_t count;
-    bool floats;
-  };
-
   Block plan_fingerprint(bool floats) const;
   SinglePlan single_plan(bool floats, bool on_device, bool has_function) const;
   Report fill_host(const Output& out, const Draw& draw) const;

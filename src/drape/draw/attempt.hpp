@@ -10,7 +10,13 @@ namespace drape {
 
 /// What is known of a trial before the density is evaluated.
 /// Its low two bits are the verdict that it stands for.
-enum class Shortcut : std::uint8_t { kNone = 0, kAccept = 1, kMisgiven = 3, kReject = 4 };
+enum class Shortcut : std::uint8_t {
+  kNone = 0,
+  kAccept = 1,
+  kFaulty = 2,
+  kMisgiven = 3,
+  kReject = 4
+};
 
 struct Trial {
   /// The evaluator's inputs. With Shortcut::kAccept, `a` is the sample.

@@ -40,11 +40,13 @@ struct EnvelopeView {
     return aliases[word & mask()];
   }
 
-  DRAPE_HOST_DEVICE const Box& pick_box(std::uint64_t word) const {
+  DRAPE_HOST_DEVICE const Box& pick_box(std::uint64_t word) const { return boxes[pick(word)]; }
+
+  DRAPE_HOST_DEVICE std::uint64_t pick(std::uint64_t word) const {
     const std::uint64_t entry = column(word);
     // A mask, as a branch on random bits would be mispredicted.
     const std::uint64_t keeps = word >> (column_bits + 1) < entry >> column_bits ? 1 : 0;
-    return boxes[(entry ^ ((entry ^ word) & (0 - keeps))) & mask()];
+    return (entry ^ ((entry ^ word) & (0 - keeps))) & mask();
   }
 };
 

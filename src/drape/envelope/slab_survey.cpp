@@ -22,7 +22,8 @@ Tape tilted_tape(const Tape& log_density, int parameters) {
 
 struct Probe {
   double weight = 0;
-  std::array<Interval, kMaxParameters> slopes;
+  /// In t, then in each parameter.
+  Gradient slopes;
 };
 
 }  // namespace
@@ -52,16 +53,17 @@ SlabShape SlabSurvey::shape(const std::vector<Interval>& box) const {
     const double weight = patch.cell.floor.mean() * maths::exp(patch.log_unit - mass.log());
     if (!(weight > 3e-3)) continue;
     encloser.at(*plain_, patch.cell.low + patch.cell.width() / 2);
-    probes.push_back({weight, encloser.parameter_slopes()});
+    probes.push_back({weight, encloser.has_spread() ? encloser.slopes() : Gradient{}});
     total += weight;
   }
   for (std::size_t i = 0; i < box.size(); ++i) {
     for (const Probe& probe : probes) {
-      if (probe.slopes[i].is_finite())
-        shape.slab.tilt[i] += probe.weight / total * probe.slopes[i].middle();
+      if (probe.slopes[i + 1].is_finite())
+        shape.slab.tilt[i] += probe.weight / total * probe.slopes[i + 1].middle();
     }
     for (const Probe& probe : probes) {
-      const double change = (shape.slab.tilt[i] - probe.slopes[i]).largest_size() * box[i].width();
+      const double change =
+          (shape.slab.tilt[i] - probe.slopes[i + 1]).largest_size() * box[i].width();
       // The log keeps a jump, or a far wider slab, from drowning out the other parameters.
       if (box[i].width() > 0)
         shape.slack[i] += probe.weight / total * maths::log1p(std::min(change, 100.0));

@@ -10,11 +10,6 @@ Interval constant_range(double value) {
   return std::isnan(value) ? Interval::undefined() : Interval::point(value);
 }
 
-/// A slope such as 0/0 or a true infinity says nothing.
-Interval usable(const Interval& slope) {
-  return slope.low < kInfinity && slope.high > -kInfinity ? slope : Interval::whole();
-}
-
 /// The most that a quantity can reach between ends `a` and `b`, given its slope.
 double peak(double a, double b, const Interval& slope) {
   if (slope.low >= 0) return b;
@@ -75,68 +70,23 @@ SlicePointer slice_of(const Tape& tape) {
   return slice;
 }
 
-Encloser::Encloser(std::vector<Interval> others) : others_(std::move(others)) {
-  for (std::size_t i = 0; i < others_.size(); ++i) {
-    if (!others_[i].is_point()) spread_ = i + 1;
-  }
-}
-
-/// With the other variables at the middles of their ranges.
-void Encloser::evaluate(const Slice& slice, double x, std::vector<Interval>& all) {
-  all.resize(slice.steps.size());
-  Interval* values = all.data();
-  for (std::size_t i = 0; i < slice.steps.size(); ++i) {
-    const auto& [op, entangled, in] = slice.steps[i];
-    if (op == Op::kConstant) {
-      values[i] = slice.frozen[in[0]].value;
-    } else if (op == Op::kVariable) {
-      values[i] = Interval::point(in[0] == 0 ? x : others_[in[0] - 1].middle());
-    } else {
-      values[i] = value_rule(op, values[in[0]], values[in[1]], values[in[2]]);
-    }
-  }
-  work_ += slice.steps.size();
-}
-
-/// Widens the central values to the other variables' whole ranges, by the mean-value form.
-void Encloser::spread(const Slice& slice, double x, std::vector<Interval>& values) {
-  evaluate(slice, x, central_);
-  values = central_;
-  slopes_.assign(slice.steps.size(), {});
-  for (std::size_t i = 0; i < slice.steps.size(); ++i) {
-    const auto& [op, entangled, in] = slice.steps[i];
-    if (op == Op::kVariable && in[0] > 0 && in[0] <= spread_) {
-      values[i] = others_[in[0] - 1];
-      slopes_[i][in[0] - 1] = Interval::point(1);
-    }
-    std::array<bool, kMaxParameters> moves{};
-    for (int k = 0; k < arity(op); ++k) {
-      for (std::size_t j = 0; j < spread_; ++j)
-        moves[j] = moves[j] || slopes_[in[k]][j].largest_size() > 0;
-    }
-    if (moves == std::array<bool, kMaxParameters>{}) continue;
-    values[i] = value_rule(op, values[in[0]], values[in[1]], values[in[2]]);
-    Interval allowed = central_[i];
-    for (std::size_t j = 0; j < spread_; ++j) {
-      if (!moves[j]) continue;
-      const auto jet = [&, &in = in](int k) { return Jet{values[in[k]], slopes_[in[k]][j]}; };
-      slopes_[i][j] = usable(slope_rule(op, values[i], jet(0), jet(1), jet(2)));
-      allowed = allowed + slopes_[i][j] * (others_[j] - Interval::point(others_[j].middle()));
-    }
-    if (entangled && !values[i].partial && central_[i].is_finite())
-      values[i] = intersect(values[i], allowed);
-  }
-  work_ += 2 * slice.steps.size();
+Encloser::Encloser(std::vector<Interval> others) : variables_(std::move(others)) {
+  for (const Interval& range : variables_) has_spread_ = has_spread_ || !range.is_point();
+  variables_.insert(variables_.begin(), Interval{});
 }
 
 const Interval& Encloser::at(const Slice& slice, double x, Edge& edge) {
   edge.x = x;
-  if (has_spread()) {
-    spread(slice, x, edge.values);
+  variables_[0] = Interval::point(x);
+  if (has_spread_) {
+    edge.values = spreader_.across(slice, variables_);
   } else {
-    evaluate(slice, x, edge.values);
+    edge.values.resize(slice.steps.size());
+    evaluate(
+        slice, [&](NodeId number) { return variables_[number]; }, edge.values.data());
+    work_ += slice.steps.size();
   }
-  edge.rounding = (has_spread() ? central_ : edge.values).back().width();
+  edge.rounding = (has_spread_ ? spreader_.middle() : edge.result()).width();
   return edge.result();
 }
 
@@ -149,7 +99,7 @@ void Encloser::sweep(const Slice& slice, const Jet& x, Adjust adjust) {
     if (op == Op::kConstant) {
       jet = slice.frozen[in[0]];
     } else if (op == Op::kVariable) {
-      jet = in[0] == 0 ? x : Jet{others_[in[0] - 1], {}};
+      jet = in[0] == 0 ? x : Jet{variables_[in[0]], {}};
     } else {
       const Jet& a = jets_[in[0]];
       const Jet& b = jets_[in[1]];

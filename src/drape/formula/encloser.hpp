@@ -5,27 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "drape/formula/rules.hpp"
-#include "drape/formula/tape.hpp"
+#include "drape/formula/box_encloser.hpp"
 
 namespace drape {
-
-/// A tape as it applies to one stretch of x. Parts that cannot matter there are frozen to their
-/// enclosures, so a narrow cell of a long sum costs only its nearby terms.
-struct Slice {
-  struct Step {
-    Op op = Op::kConstant;
-    /// Both operands vary, so the plain interval is loose and the slope can tighten it.
-    bool entangled = false;
-    /// For a constant, the first is its place in `frozen`; for a variable, its number.
-    std::array<NodeId, 3> operands{};
-  };
-  std::vector<Step> steps;
-  std::vector<Jet> frozen;
-};
-using SlicePointer = std::shared_ptr<const Slice>;
-
-SlicePointer slice_of(const Tape& tape);
 
 /// The enclosure of every step at one point.
 struct Edge {
@@ -42,10 +24,10 @@ class Encloser {
   /// `others` are the ranges of the variables after x, and every enclosure holds across them all.
   /// Only the first kMaxParameters may be more than points.
   explicit Encloser(std::vector<Interval> others = {});
-  bool has_spread() const { return spread_ > 0; }
+  bool has_spread() const { return has_spread_; }
 
-  /// The result's slope in each of those variables, at the point that `at` was last given.
-  std::array<Interval, kMaxParameters> parameter_slopes() const { return slopes_.back(); }
+  /// The result's slope in each variable, x first, at the point that `at` was last given.
+  Gradient slopes() const { return spreader_.slopes(); }
 
   const Interval& at(const Slice& slice, double x, Edge& edge);
   Interval at(const Slice& slice, double x) { return at(slice, x, first_); }
@@ -66,20 +48,16 @@ class Encloser {
   double underflow_effect(const Slice& slice, const Interval& range);
 
   /// Steps evaluated so far: a measure of time that is the same on every machine.
-  std::uint64_t work() const { return work_; }
+  std::uint64_t work() const { return work_ + spreader_.work(); }
 
  private:
   template <class Adjust>
   void sweep(const Slice& slice, const Jet& x, Adjust adjust);
 
-  void evaluate(const Slice& slice, double x, std::vector<Interval>& values);
-  void spread(const Slice& slice, double x, std::vector<Interval>& values);
-
-  std::vector<Interval> others_;
-  /// How many of them, from the first, reach to the last that is more than a point.
-  std::size_t spread_ = 0;
-  std::vector<Interval> central_;
-  std::vector<std::array<Interval, kMaxParameters>> slopes_{1};
+  /// x, then the others.
+  std::vector<Interval> variables_;
+  bool has_spread_ = false;
+  BoxEncloser spreader_;
   Edge first_;
   Edge second_;
   std::vector<Jet> jets_;

@@ -1,4 +1,4 @@
-#include "drape/family.hpp"
+#include "drape/term.hpp"
 
 #include <fmt/format.h>
 

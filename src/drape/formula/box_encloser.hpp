@@ -1,0 +1,39 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "drape/formula/slice.hpp"
+
+namespace drape {
+
+using Gradient = std::array<Interval, kMaxVariables>;
+
+/// Evaluates slices on boxes of several variables, with a slope in each.
+class BoxEncloser {
+ public:
+  /// Every step at the box's middle.
+  const std::vector<Interval>& at_middle(const Slice& slice, std::span<const Interval> box);
+
+  /// Every step across the box, tightened by the mean-value form. Only the first kMaxVariables
+  /// variables may be more than points.
+  const std::vector<Interval>& across(const Slice& slice, std::span<const Interval> box);
+
+  /// The result at the middle of the box that `across` was last given.
+  const Interval& middle() const { return central_.back(); }
+  /// The result's slopes across that box; 0 in a variable that was a point.
+  Gradient slopes() const;
+
+  std::uint64_t work() const { return work_; }
+
+ private:
+  std::vector<Interval> central_;
+  std::vector<Interval> values_;
+  /// For each step, a bit for each variable that moves it, and its slopes in those.
+  std::vector<std::uint16_t> movers_;
+  std::vector<Gradient> slopes_;
+  std::uint64_t work_ = 0;
+};
+
+}  // namespace drape

@@ -16,6 +16,7 @@ constexpr std::string_view kExamples = R"(Examples:
   drape sample 'exp(-x^4)*sin(10*x)^2' -n 1e8 --seed 1 -o x.npy
   drape sample '9*log(x)+19*log1p(-x)' --log --domain x=0:1 -n 10
   drape sample 'x^(a-1)*exp(-x)' --domain x=0:inf --given a=shapes.csv -o x.npy
+  drape sample 'exp(-x^2-(y-x^2)^2)' --domain x=-inf:inf --domain y=0:inf -n 1e6 -o xy.npy
   drape sample 'dbeta(x,10,20)' --domain x=0:1 --proposal 'uniform(0,1)' --bound 6 -n 1e4)";
 
 /// The options as typed. CLI11 reads "010" as 8 and rejects "1e9", so numbers stay text here.
@@ -25,7 +26,7 @@ struct Words {
   std::vector<std::string> given;
   std::vector<std::string> ranges;
   std::optional<std::string> offset;
-  std::optional<std::string> proposal;
+  std::optional<std::string> effort;
   std::optional<std::string> bound;
   std::optional<std::string> count;
   std::optional<std::string> seed;
@@ -41,15 +42,19 @@ void declare(CLI::App& app, Words& words, SampleOptions& options) {
     return app.add_option(name, target, help)->type_name(type)->allow_extra_args(false);
   };
   app.add_flag("--log", options.is_log, "The formula is the log of the density");
-  add("--domain", words.domains, "x=LOW:HIGH", "The variable and its range; default x=-inf:inf");
+  add("--domain", words.domains, "NAME=LOW:HIGH",
+      "A variable and its range, once for each in output order; default x=-inf:inf");
   add("--set", words.constants, "NAME=VALUE", "A constant; may be repeated");
   add("--given", words.given, "NAME=FILE[:COLUMN]",
       "A parameter with a value for each sample, from .npy or text; may be repeated");
   add("--range", words.ranges, "NAME=LOW:HIGH",
       "The values a parameter may take; default its file's");
-  add("--proposal", words.proposal, "LAW",
-      "Plain rejection from uniform, normal, laplace, exponential, cauchy or t");
-  add("--bound", words.bound, "M", "With --proposal: f <= M g; found and proved if left out");
+  add("--proposal", options.proposal, "LAW",
+      "Plain rejection from uniform, normal, laplace, exponential, cauchy or t; "
+      "in several variables from box, uniform, normal or t");
+  add("--bound", words.bound, "M", "With --proposal: f <= M g; found if left out");
+  add("--effort", words.effort, "E",
+      "With several variables: scales the work of set-up, from 0.01 to 100; default 1");
   add("-n", words.count, "N", "How many samples, such as 1000 or 1e9");
   add("--seed", words.seed, "S", "Which samples; drawn and shown if left out");
   add("--stream", words.stream, "K", "An independent stream of the same seed");
@@ -70,6 +75,25 @@ std::uint64_t fresh_seed() {
   return std::uniform_int_distribution<std::uint64_t>(0, (std::uint64_t{1} << 53U) - 1)(device);
 }
 
+void convert_domains(const Words& words, SampleOptions& options) {
+  if (words.domains.size() > kMaxVariables) {
+    throw Refusal(fmt::format("--domain takes at most {} variables, not {}", kMaxVariables,
+                              words.domains.size()));
+  }
+  for (const std::string& text : words.domains) {
+    const auto [name, ends] = split_at(text, '=', "--domain", "x=LOW:HIGH");
+    const auto [low, high] = split_at(ends, ':', "--domain", "x=LOW:HIGH");
+    if (low.empty() || high.empty()) {
+      throw Refusal("in --domain: a number is missing; for no limit write inf or -inf");
+    }
+    for (const DomainOption& earlier : options.domains) {
+      if (earlier.name == name) throw Refusal(fmt::format("--domain gives '{}' twice", name));
+    }
+    options.domains.push_back({name, low, high});
+  }
+  if (options.domains.empty()) options.domains.emplace_back();
+}
+
 void convert_density(const Words& words, SampleOptions& options) {
   for (const std::string& text : words.constants) {
     const auto [name, value] = split_at(text, '=', "--set", "NAME=VALUE");
@@ -77,18 +101,11 @@ void convert_density(const Words& words, SampleOptions& options) {
       throw Refusal(fmt::format("--set gives '{}' twice", name));
     }
   }
-  if (words.domains.size() > 1)
-    throw Refusal("only one variable, and so one --domain, is supported");
-  for (const std::string& text : words.domains) {
-    const auto [name, ends] = split_at(text, '=', "--domain", "x=LOW:HIGH");
-    options.variable = name;
-    std::tie(options.low, options.high) = split_at(ends, ':', "--domain", "x=LOW:HIGH");
-    if (options.low.empty() || options.high.empty()) {
-      throw Refusal("in --domain: a number is missing; for no limit write inf or -inf");
-    }
+  if (words.effort && options.width() == 1) {
+    throw Refusal("--effort needs several variables; the envelope of one has no such setting");
   }
-  if (words.proposal) options.proposal = Proposal::parse(*words.proposal, options.constants);
-  if (words.bound && !words.proposal) throw Refusal("--bound needs --proposal");
+  if (words.effort) options.effort = parse_number(*words.effort, options.constants, "--effort");
+  if (words.bound && !options.proposal) throw Refusal("--bound needs --proposal");
   if (words.bound) options.bound = parse_number(*words.bound, options.constants, "--bound");
 }
 
@@ -118,7 +135,13 @@ void convert_given(const Words& words, SampleOptions& options) {
   if (words.given.size() > kMaxParameters) {
     throw Refusal(fmt::format("--given takes at most {} parameters", kMaxParameters));
   }
-  if (!words.given.empty() && words.proposal) {
+  if (!words.given.empty() && options.width() > 1) {
+    throw Refusal(fmt::format(
+        "--given needs a density of one variable, but --domain names {}.\nFix the parameter with "
+        "--set, in one run for each of its values.",
+        options.width()));
+  }
+  if (!words.given.empty() && options.proposal) {
     throw Refusal(
         "--proposal cannot go with --given; leave it out, and an envelope is proved for "
         "every value of the parameters");
@@ -185,6 +208,7 @@ std::optional<SampleOptions> parse_sample_options(std::span<const std::string> w
     }
   }
   if (!has_formula) throw Refusal("the formula goes first, right after 'sample'");
+  convert_domains(typed, options);
   convert_density(typed, options);
   convert_given(typed, options);
   convert_job(typed, options);

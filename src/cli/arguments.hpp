@@ -10,6 +10,13 @@
 
 namespace drape::cli {
 
+/// A variable, and the ends of its domain: formulas, which may use the parameters.
+struct DomainOption {
+  std::string name = "x";
+  std::string low = "-inf";
+  std::string high = "inf";
+};
+
 /// A parameter that each sample takes from a file.
 struct GivenOption {
   std::string name;
@@ -22,14 +29,13 @@ struct GivenOption {
 struct SampleOptions {
   std::string formula;
   bool is_log = false;
-  std::string variable = "x";
-  /// The ends of the domain: formulas, which may use the parameters.
-  std::string low = "-inf";
-  std::string high = "inf";
+  /// At least one, in the order of the output.
+  std::vector<DomainOption> domains;
   std::vector<GivenOption> given;
   Constants constants;
-  std::optional<Proposal> proposal;
+  std::optional<std::string> proposal;
   std::optional<double> bound;
+  double effort = 1;
   /// May be absent if `given` is not empty.
   std::optional<std::uint64_t> count;
   Draw draw;
@@ -40,6 +46,8 @@ struct SampleOptions {
   std::string report;
   bool is_quiet = false;
 
+  /// How many numbers make one sample.
+  unsigned width() const { return static_cast<unsigned>(domains.size()); }
   bool writes_standard_output() const { return output.empty() || output == "-"; }
 };
 

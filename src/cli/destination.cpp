@@ -41,9 +41,10 @@ void require_sensible_output(const SampleOptions& options, const Team& team) {
 
 Destination::Destination(const SampleOptions& options, std::uint64_t count, const Slice& slice,
                          Team& team) {
-  const std::uint64_t sample_bytes = options.format != Format::kCsv && options.floats ? 4 : 8;
+  const std::uint64_t number_bytes = options.format != Format::kCsv && options.floats ? 4 : 8;
+  const std::uint64_t sample_bytes = number_bytes * options.width();
   const std::string header =
-      options.format == Format::kNpy ? npy_header(count, options.floats) : "";
+      options.format == Format::kNpy ? npy_header(count, options.width(), options.floats) : "";
   const bool is_first = team.rank() == 0;
   if (is_first) {
     remove_on_signal(file_.emplace(options.output).temporary_path());

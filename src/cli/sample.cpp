@@ -8,29 +8,11 @@
 #include "cli/destination.hpp"
 #include "cli/given.hpp"
 #include "cli/progress.hpp"
+#include "cli/setup.hpp"
 #include "cli/summary.hpp"
-#include "cli/values.hpp"
 
 namespace drape::cli {
 namespace {
-
-Sampler make_sampler(const SampleOptions& options, const std::vector<Parameter>& parameters) {
-  if (!parameters.empty()) {
-    return Sampler(Family{.density = options.formula,
-                          .parameters = parameters,
-                          .low = options.low,
-                          .high = options.high,
-                          .is_log = options.is_log,
-                          .constants = options.constants,
-                          .variable = options.variable});
-  }
-  const Domain domain{parse_number(options.low, options.constants, "--domain"),
-                      parse_number(options.high, options.constants, "--domain")};
-  Density density = Formula(options.formula, options.constants, options.variable);
-  density.is_log = options.is_log;
-  return options.proposal ? Sampler(density, domain, *options.proposal, options.bound)
-                          : Sampler(density, domain);
-}
 
 std::uint64_t count_of(const SampleOptions& options, const Survey& survey) {
   if (!options.given.empty() && options.count && *options.count != survey.rows) {

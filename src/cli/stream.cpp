@@ -39,11 +39,12 @@ class Streamer {
     workers_ = std::min(cpu::thread_limit(slice.draw.threads), kMostWorkers);
     // Two are enough to keep a GPU and a file busy.
     if (on_gpu && !is_csv()) workers_ = 2;
+    const std::uint64_t row_bytes = options.width() * (sizeof(Real) + (is_csv() ? kCsvWidth : 0));
     const std::uint64_t most =
-        kMemory / workers_ /
-        (sizeof(Real) + (is_csv() ? kCsvWidth : 0) + kGivenBytes * options.given.size());
+        kMemory / workers_ / (row_bytes + kGivenBytes * options.given.size());
     // On a CPU, a chunk stays in cache and takes well under a second.
-    const double suits_cpu = std::clamp(1e8 / sample_cost(sampler.model()), 1.0, 65536.0);
+    const double suits_cpu =
+        std::clamp(1e8 / sample_cost(sampler.model()), 1.0, 65536.0 / options.width());
     chunk_ = on_gpu ? most : std::min(most, static_cast<std::uint64_t>(suits_cpu));
     chunk_ = std::clamp<std::uint64_t>(slice.count, 1, chunk_);
     chunks_ = slice.count / chunk_ + (slice.count % chunk_ != 0 ? 1 : 0);
@@ -85,7 +86,7 @@ class Streamer {
         const std::uint64_t count = std::min(chunk_, slice_.count - chunk * chunk_);
         given_.read(count, given);
         taking.unlock();
-        samples.resize(count);
+        samples.resize(count * options_.width());
         if (slice_.device) use_cuda_device(*slice_.device);
         Draw draw = slice_.draw;
         draw.offset += chunk * chunk_;
@@ -97,7 +98,8 @@ class Streamer {
         bytes = std::as_bytes(std::span(samples));
         if (is_csv()) {
           text.resize(samples.size() * kCsvWidth);
-          bytes = std::as_bytes(std::span(text.data(), write_csv(samples, text.data())));
+          char* const end = write_csv(samples, options_.width(), text.data());
+          bytes = std::as_bytes(std::span(text.data(), end));
         }
       } catch (...) {
         error = std::current_exception();

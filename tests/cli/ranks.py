@@ -54,6 +54,13 @@ class WithMpi(ProgramTest):
             self.assertEqual((report["ranks"], report["proposals"]), (ranks, proposals))
             self.assertEqual(self.files(), ["alone.npy", "r.json", "x.npy"])
 
+    def test_ranks_share_rows_of_several_variables(self):
+        plane = ("--domain", "x=0:1", "--domain", "y=0:2")
+        words = ("x+y", *plane, "-n", 100_001, "--seed", 5, "--dtype", "f32")
+        self.sample(*words, "-o", "alone.npy")
+        self.on_ranks(3, *words, "-o", "x.npy")
+        self.assertEqual(self.read("x.npy"), self.read("alone.npy"))
+
     def test_ranks_share_a_drawn_seed_even_with_too_few_samples_for_all(self):
         words = (NORMAL, "-n", 2, "--dtype", "f32")
         seed = self.on_ranks(3, *words, "-o", "x.bin").stderr.split()[-1]

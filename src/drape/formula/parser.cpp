@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <utility>
@@ -202,8 +203,16 @@ class Parser {
     }
     const std::string_view advice = advice_for(name.text);
     lexer_.refuse(name, fmt::format("unknown name '{}'", name.text),
-                  advice.empty() ? fmt::format("give it a value with --set {}=...", name.text)
-                                 : std::string(advice));
+                  advice.empty() ? ways_to_define(name.text) : std::string(advice));
+  }
+
+  std::string ways_to_define(std::string_view name) const {
+    std::string ways = fmt::format("give it a value with --set {}=...", name);
+    const auto varies = [](const auto& entry) { return !entry.second.constant(); };
+    if (std::any_of(names_.begin(), names_.end(), varies)) {
+      ways += fmt::format(", or sample it with --domain {}=LOW:HIGH", name);
+    }
+    return ways;
   }
 
   Expr call(const Token& name) {

@@ -13,10 +13,13 @@ namespace drape {
 namespace {
 
 template <class Real>
-char* write_lines(std::span<const Real> samples, char* text) {
-  for (const Real sample : samples) {
-    text = fmt::format_to(text, FMT_COMPILE("{}"), sample);
-    *text++ = '\n';
+char* write_lines(std::span<const Real> rows, unsigned variables, char* text) {
+  for (std::size_t start = 0; start < rows.size(); start += variables) {
+    for (const Real number : rows.subspan(start, variables)) {
+      text = fmt::format_to(text, FMT_COMPILE("{}"), number);
+      *text++ = ',';
+    }
+    text[-1] = '\n';
   }
   return text;
 }
@@ -36,17 +39,23 @@ Format format_for(const std::string& path) {
   return extension == ".npy" ? Format::kNpy : Format::kRaw;
 }
 
-std::string npy_header(std::uint64_t count, bool floats) {
+std::string npy_header(std::uint64_t count, unsigned variables, bool floats) {
   using namespace std::string_view_literals;
   // The magic string, the version, and the length of the text that pads the header to 128 bytes.
   constexpr std::string_view kStart = "\x93NUMPY\x01\x00\x76\x00"sv;
+  const std::string shape =
+      variables == 1 ? fmt::format("{},", count) : fmt::format("{}, {}", count, variables);
   const std::string text =
-      fmt::format("{{'descr': '{}f{}', 'fortran_order': False, 'shape': ({},), }}",
-                  std::endian::native == std::endian::little ? '<' : '>', floats ? 4 : 8, count);
+      fmt::format("{{'descr': '{}f{}', 'fortran_order': False, 'shape': ({}), }}",
+                  std::endian::native == std::endian::little ? '<' : '>', floats ? 4 : 8, shape);
   return fmt::format("{}{:117}\n", kStart, text);
 }
 
-char* write_csv(std::span<const double> samples, char* text) { return write_lines(samples, text); }
-char* write_csv(std::span<const float> samples, char* text) { return write_lines(samples, text); }
+char* write_csv(std::span<const double> rows, unsigned variables, char* text) {
+  return write_lines(rows, variables, text);
+}
+char* write_csv(std::span<const float> rows, unsigned variables, char* text) {
+  return write_lines(rows, variables, text);
+}
 
 }  // namespace drape

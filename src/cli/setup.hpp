@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "cli/arguments.hpp"
+
+namespace drape::cli {
+
+/// The sampler that the options describe. `parameters` are those of `--given`, with their ranges.
+Sampler make_sampler(const SampleOptions& options, const std::vector<Parameter>& parameters);
+
+}  // namespace drape::cli

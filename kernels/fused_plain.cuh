@@ -23,7 +23,7 @@ inline int lanes_left_out(const PlanView& plan) {
 /// `cuda-fused` for plans with no fast path. Each warp owns a run of slots, and a lane that closes
 /// one takes the next at once, so no lane waits for the unluckiest of its warp.
 template <class AnySteps>
-__global__ void __launch_bounds__(kThreads, kLeastBlocks)
+__global__ void __launch_bounds__(kThreads, kLeastBlocksOf<AnySteps>)
     fused_plain_kernel(const AnySteps steps, const Job job, int left_out, Status* status) {
   constexpr unsigned kAttemptsPerFaultCheck = 1024;
 

@@ -45,7 +45,7 @@ class WarpSweep {
 /// `cuda-fused` for envelopes. Points from the table go straight out. The slots that miss it queue
 /// in shared memory until a full warp can finish them.
 template <class AnySteps>
-__global__ void __launch_bounds__(kThreads, kLeastBlocks)
+__global__ void __launch_bounds__(kThreads, kLeastBlocksOf<AnySteps>)
     fused_table_kernel(const AnySteps steps, const Job job, Status* status) {
   __shared__ unsigned queues[kThreads / kWarpSize][WarpQueue::kCapacity];
   using Turns = TurnsOf<typename AnySteps::Proposer>;

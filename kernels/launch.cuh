@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "drape/cuda/runtime.hpp"
+#include "kernels/emit.cuh"
 #include "kernels/fused_plain.cuh"
 #include "kernels/fused_table.cuh"
 #include "kernels/round.cuh"
@@ -56,6 +57,14 @@ class KernelsOf final : public DeviceKernels {
   void launch_round(const PlanView& plan, const Round& round, CudaStream stream) const override {
     recipe_.with_steps(plan, round.job, [&]<class AnySteps>(const AnySteps& steps) {
       launch_resident(round_kernel<AnySteps>, round.items, stream, steps, round);
+    });
+  }
+
+  void launch_emit(const PlanView& plan, const Job& job, CudaStream stream) const override {
+    if (plan.source != Source::kJoint) return;
+    recipe_.with_steps(plan, job, [&]<class AnySteps>(const AnySteps& steps) {
+      if constexpr (HasPoints<AnySteps>)
+        launch_resident(emit_kernel<AnySteps>, job.count, stream, steps, job);
     });
   }
 

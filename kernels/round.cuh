@@ -6,7 +6,7 @@ namespace drape::cuda {
 
 /// Makes a round's proposal/uniform pairs in bulk, evaluates the target, and marks each point.
 template <class AnySteps>
-__global__ void __launch_bounds__(kThreads, kLeastBlocks)
+__global__ void __launch_bounds__(kThreads, kLeastBlocksOf<AnySteps>)
     round_kernel(const AnySteps steps, const Round round) {
   const auto bits = [&](unsigned item) {
     return round.job.bits(round.index_of(item), round.first_attempt + round.step_of(item));

@@ -33,9 +33,8 @@ Tally run_rounds(const DeviceKernels& kernels, const PlanView& plan, const Job& 
   PoolAllocator allocator{stream};
   const auto policy = thrust::cuda::par_nosync(allocator).on(stream);
   const auto attempt = [&](const Round& round) { kernels.launch_round(plan, round, stream); };
-  const Tally tally = fill_in_rounds(policy, job, acceptance, {scratch.as(), capacity}, attempt);
-  check(cudaStreamSynchronize(stream), "waiting for the stream");
-  return tally;
+  return fill_in_rounds(policy, job, acceptance, {scratch.as(), capacity}, attempt);
+
 } catch (const thrust::system_error& error) {
   throw Failure(std::string("CUDA failed while compacting: ") + error.what());
 }

@@ -72,7 +72,8 @@ class TableTurns {
   __device__ __forceinline__ unsigned take(const Job& job, unsigned turn) const {
     const BlockLayout<Real> layout(job);
     const auto start = reinterpret_cast<std::uintptr_t>(job.out) - layout.lead * sizeof(Real);
-    const bool is_whole = start % sizeof(Block) == 0 && layout.index(turn, 0) < layout.count &&
+    const bool is_whole = job.stride == 1 && start % sizeof(Block) == 0 &&
+                          layout.index(turn, 0) < layout.count &&
                           layout.index(turn + kBlocks * kWarpSize, 0) <= layout.count;
     return is_whole ? look_up_all<true>(job, turn) : look_up_all<false>(job, turn);
   }
@@ -95,7 +96,7 @@ class TableTurns {
         const LookUp<Real> quick = look_up(knots_, word_of<Real>(bits, place));
         samples[place] = quick.x;
         if (!IsWhole && layout.index(block, place) >= layout.count) continue;
-        if (!IsWhole) out[layout.index(block, place)] = quick.x;
+        if (!IsWhole) out[std::uint64_t{layout.index(block, place)} * job.stride] = quick.x;
         if (!quick.hit) misses |= 1U << (k * kSlotsPerBlock<Real> + place);
       }
       if (IsWhole) store_samples(out + layout.index(block, 0), samples, misses != earlier_misses);

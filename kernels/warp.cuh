@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "drape/cuda/device_kernels.hpp"
+#include "drape/draw/point_steps.hpp"
 
 /// Cooperation within a warp, and between a kernel and its status.
 namespace drape::cuda {
@@ -11,7 +12,8 @@ inline constexpr unsigned kWarpSize = 32;
 inline constexpr unsigned kAllLanes = 0xFFFF'FFFF;
 inline constexpr int kThreads = 256;
 /// Blocks that must fit on a multiprocessor. It leaves each thread enough registers not to spill.
-inline constexpr int kLeastBlocks = 3;
+template <class AnySteps>
+inline constexpr int kLeastBlocksOf = HasPoints<AnySteps> ? 2 : 3;
 
 __device__ inline unsigned lane_number() { return threadIdx.x % kWarpSize; }
 __device__ inline unsigned warp_in_grid() {

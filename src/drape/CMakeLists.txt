@@ -1,4 +1,5 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp formula/*.cpp envelope/*.cpp plan/*.cpp cpu/*.cpp io/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp formula/*.cpp envelope/*.cpp joint/*.cpp
+                                   plan/*.cpp cpu/*.cpp io/*.cpp)
 add_library(drape ${sources})
 add_library(drape::drape ALIAS drape)
 

@@ -44,6 +44,18 @@ struct ProposalRecipe {
   }
 };
 
+/// For several variables. `Function` is NoFunction for a formula.
+template <class Points, class Function>
+struct JointRecipe {
+  Points points;
+  Function function;
+
+  template <class Use>
+  void with_steps(const PlanView& plan, const Job& job, Use use) const {
+    use(PointSteps<Points, Function>{plan, job.key, points, function});
+  }
+};
+
 template <class Function>
 __global__ void evaluate_kernel(const Guarded<Function> function, double* values, unsigned count) {
   const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -107,6 +119,25 @@ Sampler device_sampler(const Density& density, Domain domain, const Custom& cust
   Proposal proposal(custom);
   proposal.kernels = cuda::make_kernels(cuda::ProposalRecipe<Custom, NoFunction>{custom, {}});
   return {density, domain, proposal, bound};
+}
+
+/// A `__host__ __device__` functor of several variables, which takes a pointer to their values.
+template <class Function>
+JointFunction on_device(Function function, std::vector<Domain> domains, bool is_log = false) {
+  JointFunction result(function, std::move(domains), is_log);
+  result.kernels =
+      cuda::make_kernels(cuda::JointRecipe<BuiltInPoints, Function>{BuiltInPoints{}, function});
+  return result;
+}
+
+/// A custom proposal in several variables with `__host__ __device__` functions. `function` is the
+/// functor that it will be used with, if not a formula.
+template <CustomJointProposal Custom, class Function = NoFunction>
+JointProposal on_device_proposal(const Custom& custom, const Function& function = {}) {
+  JointProposal proposal(custom);
+  proposal.kernels = cuda::make_kernels(
+      cuda::JointRecipe<CustomPoints<Custom>, Function>{CustomPoints<Custom>{custom}, function});
+  return proposal;
 }
 
 }  // namespace drape

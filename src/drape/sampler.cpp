@@ -1,6 +1,5 @@
 #include "drape/sampler.hpp"
 
-#include "drape/cpu/schedule.hpp"
 #include "drape/cuda/backend.hpp"
 #include "drape/error.hpp"
 #include "drape/float_mode.hpp"
@@ -8,14 +7,10 @@
 #include "drape/plan/choice.hpp"
 #include "drape/plan/faults.hpp"
 #include "drape/plan/given.hpp"
+#include "drape/plan/run.hpp"
 
 namespace drape {
 namespace {
-
-Report reported(const Model& model, const Tally& tally, const Job& job, Backend backend) {
-  raise_any_fault(model, tally.fault, job.offset);
-  return {job.count, tally.proposals, backend};
-}
 
 template <class... Arguments>
 std::shared_ptr<const Model> built(auto build, const Arguments&... arguments) {
@@ -40,6 +35,16 @@ Sampler::Sampler(const Density& density, const Sampler& above, double bound)
 
 Sampler::Sampler(const Family& family) : model_(built(build_family, family)) {}
 
+Sampler::Sampler(const Joint& joint) : model_(built(build_joint, joint)) {}
+
+Sampler::Sampler(const Joint& joint, const JointProposal& proposal, std::optional<double> bound)
+    : model_(built(build_joint_plain, joint, proposal, bound)) {}
+
+Sampler::Sampler(const JointFunction& function, const JointProposal& proposal, double bound)
+    : model_(built(build_joint_opaque, function, proposal, bound)) {}
+
+unsigned Sampler::variables() const { return model_->variables; }
+
 const Facts& Sampler::facts() const { return model_->facts; }
 
 Backend Sampler::backend_for(std::uint64_t count, const Draw& draw) const {
@@ -50,6 +55,8 @@ Backend Sampler::backend_for(std::uint64_t count, const Draw& draw) const {
 Block Sampler::plan_fingerprint(bool floats) const { return model_->plan(floats).fingerprint; }
 
 SinglePlan Sampler::single_plan(bool floats, bool on_device, bool has_function) const {
+  if (model_->view.joint.variables > 0)
+    throw Refusal("a density of several variables has no view; use fill");
   if (model_->view.source == Source::kCustom)
     throw Refusal("a custom proposal has no view; use fill");
   if (has_function != model_->is_opaque()) {
@@ -66,47 +73,30 @@ void Sampler::check(const Fault& status) const {
   raise_any_fault(*model_, status, {});
 }
 
-Report Sampler::fill_host(const Output& out, const Draw& draw) const {
+Report Sampler::fill_any(const Output& out, bool on_device, const Draw& draw,
+                         CudaStream stream) const {
   const DefaultFloatMode mode;
-  require_given(*model_, draw, out.count);
-  const Backend backend = choose_backend(*model_, out.count, draw, false);
-  const Plan& plan = model_->plan(out.floats);
-  const LocalJob job(plan.job(draw, out.data, out.count), draw, is_cuda(backend), nullptr);
-  const Tally tally = is_cuda(backend) ? cuda::fill_host(plan, job.get(), backend)
-                                       : cpu::fill(plan, job.get(), backend, draw.threads);
-  return reported(*model_, tally, job.get(), backend);
-}
-
-Report Sampler::fill_device(const Output& out, const Draw& draw, CudaStream stream) const {
-  const DefaultFloatMode mode;
-  require_given(*model_, draw, out.count);
-  const Backend backend = choose_backend(*model_, out.count, draw, true);
-  const Plan& plan = model_->plan(out.floats);
-  const LocalJob job(plan.job(draw, out.data, out.count), draw, is_cuda(backend), stream);
-  const auto on_host = [&](const Job& part) {
-    return cpu::fill(plan, part, backend, draw.threads);
-  };
-  const Tally tally = is_cuda(backend) ? cuda::fill_device(plan, job.get(), backend, stream)
-                                       : cuda::fill_device_from_host(job.get(), on_host, stream);
-  return reported(*model_, tally, job.get(), backend);
+  const std::uint64_t count = count_of(*model_, out);
+  require_given(*model_, draw, count);
+  return run(*model_, out, on_device, draw, choose_backend(*model_, count, draw, on_device),
+             stream);
 }
 
 void Sampler::enqueue_device(const Output& out, const Draw& draw, const DeviceStatus& status,
                              CudaStream stream) const {
   const DefaultFloatMode mode;
-  require_given(*model_, draw, out.count);
+  const std::uint64_t count = count_of(*model_, out);
+  require_given(*model_, draw, count);
   Draw fused{.offset = draw.offset, .backend = draw.backend};
   if (draw.backend == Backend::kAuto || draw.backend == Backend::kCuda)
     fused.backend = Backend::kCudaFused;
-  if (choose_backend(*model_, out.count, fused, true) != Backend::kCudaFused) {
+  if (choose_backend(*model_, count, fused, true) != Backend::kCudaFused) {
     throw Refusal("only cuda-fused can be enqueued; use fill for the other backends");
   }
   for (const Given& given : draw.given) {
     if (!given.is_on_device) throw Refusal("enqueue takes parameters in device memory only");
   }
-  const Plan& plan = model_->plan(out.floats);
-  const LocalJob job(plan.job(draw, out.data, out.count), draw, true, stream);
-  cuda::enqueue(plan, job.get(), status.get(), stream);
+  enqueue_all(*model_, out, draw, status.get(), stream);
 }
 
 std::uint64_t Sampler::collect(const DeviceStatus& status, CudaStream stream) const {

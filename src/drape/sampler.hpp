@@ -100,32 +100,32 @@ class Sampler {
   /// Fills host memory. After an exception its contents are unspecified.
   template <SampleType Real, std::size_t Extent>
   Report fill(std::span<Real, Extent> out, const Draw& draw = {}) const {
-    return fill_host(Output{out.data(), out.size(), sizeof(Real) == 4}, draw);
+    return fill_any(Output{out.data(), out.size(), sizeof(Real) == 4}, false, draw, nullptr);
   }
 
   /// Fills device memory in the order of `stream`, and waits for that.
   template <SampleType Real>
   Report fill(DeviceSpan<Real> out, const Draw& draw = {}, CudaStream stream = nullptr) const {
-    return fill_device(Output{out.data, out.size, sizeof(Real) == 4}, draw, stream);
+    return fill_any(Output{out.data, out.size, sizeof(Real) == 4}, true, draw, stream);
   }
 
   /// Fills one array of host memory for each variable. They are equally long.
   template <SampleType Real>
   Report fill(const std::vector<std::span<Real>>& columns, const Draw& draw = {}) const {
-    Output out{.floats = sizeof(Real) == 4};
+    Output out{nullptr, 0, sizeof(Real) == 4};
     for (const std::span<Real>& column : columns)
       out.columns.emplace_back(column.data(), column.size());
-    return fill_host(out, draw);
+    return fill_any(out, false, draw, nullptr);
   }
 
   /// The same in device memory.
   template <SampleType Real>
   Report fill(const std::vector<DeviceSpan<Real>>& columns, const Draw& draw = {},
               CudaStream stream = nullptr) const {
-    Output out{.floats = sizeof(Real) == 4};
+    Output out{nullptr, 0, sizeof(Real) == 4};
     for (const DeviceSpan<Real>& column : columns)
       out.columns.emplace_back(column.data, column.size);
-    return fill_device(out, draw, stream);
+    return fill_any(out, true, draw, stream);
   }
 
   /// Launches `cuda-fused` and returns at once; it can be captured in a graph. The samples count
@@ -137,7 +137,7 @@ class Sampler {
   }
 
   /// Waits for `stream` and clears `status`. Throws any fault in it; else returns the number of
-  /// proposals made since it was last cleared.
+  /// proposals made since it was last cleared, counting those of every independent factor.
   std::uint64_t collect(const DeviceStatus& status, CudaStream stream = nullptr) const;
 
   /// For single draws in host code. An opaque density is passed again, as `function`.
@@ -165,8 +165,7 @@ class Sampler {
  private:
   Block plan_fingerprint(bool floats) const;
   SinglePlan single_plan(bool floats, bool on_device, bool has_function) const;
-  Report fill_host(const Output& out, const Draw& draw) const;
-  Report fill_device(const Output& out, const Draw& draw, CudaStream stream) const;
+  Report fill_any(const Output& out, bool on_device, const Draw& draw, CudaStream stream) const;
   void enqueue_device(const Output& out, const Draw& draw, const DeviceStatus& status,
                       CudaStream stream) const;
 

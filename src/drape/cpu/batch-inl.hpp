@@ -43,6 +43,33 @@ class LaneList {
   std::array<std::uint8_t, kBatch + 8> lanes_;
 };
 
+/// Block `number` of each task's attempt, where `Sharing` neighbouring slots have the same one.
+template <unsigned Sharing>
+void make_blocks(Column<std::uint64_t>& tasks, const Job& job, unsigned number, std::size_t count,
+                 Column<std::uint64_t>& lows, Column<std::uint64_t>& highs) {
+  const Longs longs;
+  constexpr std::size_t kAtOnce = kChains * kLanes;
+  std::fill(tasks.begin() + count, tasks.begin() + (count + kAtOnce - 1) / kAtOnce * kAtOnce, 0);
+  const Key key = job.key;
+  const auto offset = hn::Set(longs, job.offset);
+  for (std::size_t i = 0; i < count; i += kAtOnce) {
+    Halves low;
+    Halves high;
+    for (std::size_t c = 0; c < kChains; ++c) {
+      const auto task = hn::Load(longs, &tasks[i + c * kLanes]);
+      const auto slot = offset + hn::And(task, hn::Set(longs, kNextAttempt - 1));
+      low.chains[c] = hn::Or(hn::ShiftRight<32>(task), hn::Set(longs, join_words(0, number)));
+      high.chains[c] =
+          hn::Xor(hn::ShiftRight<std::countr_zero(Sharing)>(slot), hn::Set(longs, key.mask));
+    }
+    philox_lanes(low, high, key.philox);
+    for (std::size_t c = 0; c < kChains; ++c) {
+      hn::Store(low.chains[c], longs, &lows[i + c * kLanes]);
+      hn::Store(high.chains[c], longs, &highs[i + c * kLanes]);
+    }
+  }
+}
+
 class Batch {
  public:
   Column<std::uint64_t> tasks;
@@ -53,10 +80,11 @@ class Batch {
   template <class Proposer>
   void attempt(const Plan& plan, const Proposer& proposer, const Job& job, std::size_t count) {
     if constexpr (Proposer::kUsesTable) {
-      make_blocks<kSlotsPerBlock<typename Proposer::TableReal>>(job, 0, count);
+      make_blocks<kSlotsPerBlock<typename Proposer::TableReal>>(tasks, job, 0, count, lows_[0],
+                                                                highs_[0]);
     }
     for (unsigned number = 1; number <= Proposer::kBlocks; ++number)
-      make_blocks<1>(job, number, count);
+      make_blocks<1>(tasks, job, number, count, lows_[number], highs_[number]);
     if constexpr (IsFamily<Proposer>) prefetch_boxes(proposer, job, count);
     propose_all(proposer, job, count);
     if constexpr (Proposer::kHasShortcuts) {
@@ -66,8 +94,12 @@ class Batch {
     }
   }
 
-  Outcome outcome(std::size_t lane) const {
-    return {static_cast<Verdict>(verdicts[lane]), {points_[lane], seconds_[lane]}};
+  /// Writes the sample of a lane's slot, or returns its fault.
+  template <class Proposer>
+  HWY_INLINE Fault close(const Proposer& proposer, const Job& job, std::size_t lane) const {
+    const std::uint32_t index = low_word(tasks[lane]);
+    const Outcome outcome{static_cast<Verdict>(verdicts[lane]), {points_[lane], seconds_[lane]}};
+    return job.close(index, placed(proposer, job.offset + index, outcome));
   }
 
  private:
@@ -85,31 +117,6 @@ class Batch {
       return {batch.lows_[number][lane], batch.highs_[number][lane]};
     }
   };
-
-  template <unsigned Sharing>
-  void make_blocks(const Job& job, unsigned number, std::size_t count) {
-    const Longs longs;
-    constexpr std::size_t kAtOnce = kChains * kLanes;
-    std::fill(tasks.begin() + count, tasks.begin() + (count + kAtOnce - 1) / kAtOnce * kAtOnce, 0);
-    const Key key = job.key;
-    const auto offset = hn::Set(longs, job.offset);
-    for (std::size_t i = 0; i < count; i += kAtOnce) {
-      Halves low;
-      Halves high;
-      for (std::size_t c = 0; c < kChains; ++c) {
-        const auto task = hn::Load(longs, &tasks[i + c * kLanes]);
-        const auto slot = offset + hn::And(task, hn::Set(longs, kNextAttempt - 1));
-        low.chains[c] = hn::Or(hn::ShiftRight<32>(task), hn::Set(longs, join_words(0, number)));
-        high.chains[c] =
-            hn::Xor(hn::ShiftRight<std::countr_zero(Sharing)>(slot), hn::Set(longs, key.mask));
-      }
-      philox_lanes(low, high, key.philox);
-      for (std::size_t c = 0; c < kChains; ++c) {
-        hn::Store(low.chains[c], longs, &lows_[number][i + c * kLanes]);
-        hn::Store(high.chains[c], longs, &highs_[number][i + c * kLanes]);
-      }
-    }
-  }
 
   template <class Proposer>
   HWY_INLINE Trial propose(const Proposer& proposer, const Job& job, std::size_t lane) const {

@@ -36,7 +36,9 @@ class FamilySweep {
 
  private:
   HWY_NOINLINE void sweep() {
-    const Job job = job_.part(next_, kBatch);
+    Job job = job_.part(next_, kBatch);
+    // A family is never a column of rows. Saying so lets the stores be vectorised.
+    job.stride = 1;
     const std::size_t count = job.count;
     const std::size_t lead = job.offset % 2;
     const std::size_t padded = (count + kGroup - 1) / kGroup * kGroup;

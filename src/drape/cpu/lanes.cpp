@@ -10,6 +10,7 @@
 
 #include "drape/cpu/batch-inl.hpp"
 #include "drape/cpu/family-inl.hpp"
+#include "drape/cpu/points-inl.hpp"
 #include "drape/cpu/table-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -32,7 +33,7 @@ class EverySlot {
   std::uint64_t next_ = 0;
 };
 
-template <class Proposer>
+template <class Proposer, class AnyBatch = Batch>
 class Scheduler {
  public:
   Scheduler(const Plan& plan, const Proposer& proposer, const Job& job)
@@ -45,7 +46,7 @@ class Scheduler {
     for (;;) {
       if (!tally_.is_faulty()) open_ += slots.take(tasks_.data() + open_, kBatch - open_);
       if (open_ == 0) return tally_;
-      if (!batch_) batch_ = std::make_unique_for_overwrite<Batch>();
+      if (!batch_) batch_ = std::make_unique_for_overwrite<AnyBatch>();
       // The last few slots take several attempts at once, but never many more than they have had.
       const std::size_t each = std::min<std::size_t>(kBatch / open_, high_word(tasks_[0]) / 4);
       if (each > 1) {
@@ -58,10 +59,9 @@ class Scheduler {
   }
 
  private:
-  HWY_INLINE void close(std::uint64_t task, const Outcome& outcome) {
-    tally_.proposals += high_word(task);
-    tally_.record(
-        job_.close(low_word(task), placed(proposer_, job_.offset + low_word(task), outcome)));
+  HWY_INLINE void close(std::size_t lane) {
+    tally_.proposals += high_word(batch_->tasks[lane]);
+    tally_.record(batch_->close(proposer_, job_, lane));
   }
 
   void attempt_once() {
@@ -85,8 +85,7 @@ class Scheduler {
     const auto& tasks = batch_->tasks;
     for (std::size_t i = 0; i < open; ++i) tasks_[i] = tasks[going_on_[i]] + kNextAttempt;
     open_ = open;
-    for (std::size_t i = 0; i < closed; ++i)
-      close(batch_->tasks[closed_[i]], batch_->outcome(closed_[i]));
+    for (std::size_t i = 0; i < closed; ++i) close(closed_[i]);
   }
 
   void attempt_each(std::size_t each) {
@@ -103,7 +102,7 @@ class Scheduler {
       std::size_t lane = i * each;
       while (lane < last && batch_->verdicts[lane] == 0) ++lane;
       if (batch_->verdicts[lane] != 0 || left <= each) {
-        close(batch_->tasks[lane], batch_->outcome(lane));
+        close(lane);
       } else {
         tasks_[open_++] = batch_->tasks[lane] + kNextAttempt;
       }
@@ -125,7 +124,7 @@ class Scheduler {
   LaneList going_on_;
   LaneList closed_;
   std::size_t open_ = 0;
-  std::unique_ptr<Batch> batch_;
+  std::unique_ptr<AnyBatch> batch_;
 };
 
 struct RunProposer {
@@ -146,6 +145,9 @@ struct RunProposer {
 };
 
 Tally fill_for_target(const Plan& plan, const Job& job) {
+  if (plan.view.source == Source::kJoint) {
+    return Scheduler<HostPoints, PointBatch>(plan, {plan.model}, job).run(EverySlot(job));
+  }
   return with_host_proposer(plan, job, RunProposer{plan, job});
 }
 

@@ -3,6 +3,15 @@
 namespace drape::cpu {
 
 Tally fill_by_reference(const Plan& plan, const Job& job) {
+  const auto fill_all = [&]<class AnySteps>(const AnySteps& steps) {
+    Tally tally;
+    for (std::uint64_t i = 0; i < job.count && !tally.is_faulty(); ++i) {
+      tally.add(fill_slot(steps, job, i));
+      if constexpr (HasPoints<AnySteps>) steps.emit(job, i);
+    }
+    return tally;
+  };
+  if (plan.view.source == Source::kJoint) return with_point_steps(plan, job, fill_all);
   const auto function = [&](double x) {
     double value = kNaN;
     plan.model->function(&x, &value, 1);
@@ -10,12 +19,7 @@ Tally fill_by_reference(const Plan& plan, const Job& job) {
   };
   const Interpreter<decltype(function)> evaluator{plan.view.program, function};
   return with_host_proposer(plan, job, [&]<class Proposer>(const Proposer& proposer) {
-    const Steps<Proposer, decltype(evaluator)> steps{proposer, evaluator};
-    Tally tally;
-    for (std::uint64_t i = 0; i < job.count && !tally.is_faulty(); ++i) {
-      tally.add(fill_slot(steps, job, i));
-    }
-    return tally;
+    return fill_all(Steps<Proposer, decltype(evaluator)>{proposer, evaluator});
   });
 }
 

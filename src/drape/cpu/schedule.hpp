@@ -1,6 +1,7 @@
 #pragma once
 
 #include "drape/cpu/parallel.hpp"
+#include "drape/draw/point_steps.hpp"
 #include "drape/plan/model.hpp"
 
 namespace drape::cpu {
@@ -25,6 +26,29 @@ struct HostProposer {
 
   Trial propose(const Bits& bits) const { return plan->model->propose(plan->view, bits); }
 };
+
+/// The proposer of a kJoint plan.
+struct HostPoints {
+  const Model* model;
+
+  PointTrial operator()(const JointView& plan, const Bits& bits) const {
+    return model->propose_point ? model->propose_point(plan, bits) : BuiltInPoints{}(plan, bits);
+  }
+};
+
+/// Calls `use` with the scalar steps of a kJoint plan.
+template <class Use>
+Tally with_point_steps(const Plan& plan, const Job& job, Use use) {
+  const auto function = [&plan](const double* x) {
+    double value = kNaN;
+    plan.model->function(x, &value, 1);
+    return value;
+  };
+  if (!plan.model->is_opaque())
+    return use(PointSteps<HostPoints, NoFunction>{plan.view, job.key, {plan.model}, {}});
+  return use(
+      PointSteps<HostPoints, decltype(function)>{plan.view, job.key, {plan.model}, function});
+}
 
 /// Calls `use` with the plan's proposer.
 template <class Use>

@@ -196,23 +196,20 @@ class TableSweep {
 
   bool sweep() {
     if (next_ == job_.count) return false;
-    Real* out = static_cast<Real*>(job_.out) + next_;
+    Real* out = static_cast<Real*>(job_.out) + next_ * job_.stride;
     const std::uint64_t slot = job_.offset + next_;
     const std::uint64_t lead = slot % kSlotsPerBlock<Real>;
-    std::size_t groups =
+    const std::size_t whole =
         lead == 0 ? std::min<std::uint64_t>((job_.count - next_) / kGroup, kGroups) : 0;
-    std::uint64_t swept = groups * kGroup;
-    if (groups > 0) {
-      look_up_groups(knots_, job_.key, slot, groups, out, misses_.data());
-    } else {
-      // A ragged end goes through a whole group on the side.
-      std::array<Real, kGroup> spare;
-      look_up_groups(knots_, job_.key, slot - lead, 1, spare.data(), misses_.data());
-      groups = 1;
-      swept = std::min(kGroup - lead, job_.count - next_);
-      std::copy_n(spare.data() + lead, swept, out);
-      misses_[0] = misses_[0] >> lead & ((std::uint64_t{1} << swept) - 1);
-    }
+    const std::size_t groups = std::max<std::size_t>(whole, 1);
+    const std::uint64_t swept =
+        whole > 0 ? whole * kGroup : std::min(kGroup - lead, job_.count - next_);
+    // A ragged end, or a column of rows, goes through whole groups on the side.
+    const bool is_direct = whole > 0 && job_.stride == 1;
+    look_up_groups(knots_, job_.key, slot - lead, groups, is_direct ? out : spare_.data(),
+                   misses_.data());
+    for (std::size_t i = 0; !is_direct && i < swept; ++i) out[i * job_.stride] = spare_[lead + i];
+    if (whole == 0) misses_[0] = misses_[0] >> lead & ((std::uint64_t{1} << swept) - 1);
     std::size_t pending = 0;
     for (std::size_t group = 0; group < groups; ++group) {
       const std::uint64_t mask = misses_[group];
@@ -234,6 +231,7 @@ class TableSweep {
   std::size_t pending_ = 0;
   std::array<std::uint64_t, kGroups> misses_;
   std::array<std::uint64_t, kGroups> starts_;
+  std::array<Real, kGroups * kGroup> spare_;
 };
 
 }  // namespace drape::cpu::HWY_NAMESPACE

@@ -14,17 +14,7 @@ DeviceStatus::DeviceStatus() { throw Failure(cuda_obstacle()); }
 
 namespace cuda {
 
-Tally fill_device(const Plan& /*plan*/, const Job& /*job*/, Backend /*backend*/,
-                  CudaStream /*stream*/) {
-  throw Failure(cuda_obstacle());
-}
-
-Tally fill_host(const Plan& /*plan*/, const Job& /*job*/, Backend /*backend*/) {
-  throw Failure(cuda_obstacle());
-}
-
-Tally fill_device_from_host(const Job& /*job*/, const std::function<Tally(const Job&)>& /*fill*/,
-                            CudaStream /*stream*/) {
+Tally fill(const Plan& /*plan*/, const Job& /*job*/, Backend /*backend*/, CudaStream /*stream*/) {
   throw Failure(cuda_obstacle());
 }
 
@@ -38,8 +28,11 @@ void require_device_memory(const void* /*memory*/, std::size_t /*bytes*/) {
   throw Failure(cuda_obstacle());
 }
 
-std::shared_ptr<void> copy_across(const void* /*from*/, std::size_t /*bytes*/, bool /*to_device*/,
-                                  CudaStream /*stream*/) {
+std::shared_ptr<void> allocate(std::size_t /*bytes*/, bool /*on_device*/, CudaStream /*stream*/) {
+  throw Failure(cuda_obstacle());
+}
+
+void copy(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/, CudaStream /*stream*/) {
   throw Failure(cuda_obstacle());
 }
 

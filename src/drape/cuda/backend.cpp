@@ -19,8 +19,6 @@ namespace cuda {
 namespace {
 
 constexpr std::uint64_t kSlotsPerLaunch = std::uint64_t{1} << 31U;
-/// Samples that cross between host and device at a time.
-constexpr std::uint64_t kSlotsPerCopy = std::uint64_t{1} << 23U;
 
 Plan::DeviceCopy copy_to_device(const Plan& plan) {
   const FamilyTables& family = plan.model->family;
@@ -36,6 +34,12 @@ Plan::DeviceCopy copy_to_device(const Plan& plan) {
     visit(plan.screen, view.screen);
     visit(plan.model->program.instructions(), view.program.instructions);
     visit(plan.model->density.instructions(), view.density.instructions);
+    const JointTables& joint = plan.model->joint;
+    visit(joint.aliases.entries, view.joint.choice.aliases);
+    visit(joint.pieces, view.joint.pieces);
+    visit(joint.sides, view.joint.sides);
+    visit(joint.frames, view.joint.frames);
+    visit(joint.laws, view.joint.law);
     visit(family.guide, view.family.guide);
     visit(family.slabs, view.family.slabs);
     visit(family.ends.instructions(), view.family.ends.instructions);
@@ -60,17 +64,6 @@ const DeviceKernels& kernels_of(const Plan& plan) {
   return plan.model->kernels ? *plan.model->kernels : formula_kernels();
 }
 
-void require_device_output(const Job& job) {
-  require_device_memory(job.out, job.count * job.sample_bytes());
-}
-
-void launch_fused(const Plan& plan, const Job& job, Status* status, CudaStream stream) {
-  for (std::uint64_t done = 0; done < job.count; done += kSlotsPerLaunch) {
-    kernels_of(plan).launch_fused(device_view(plan), job.part(done, kSlotsPerLaunch), status,
-                                  stream);
-  }
-}
-
 Tally read(const Status* status, CudaStream stream) {
   Status copy;
   copy_and_wait(&copy, status, sizeof(copy), stream);
@@ -79,34 +72,6 @@ Tally read(const Status* status, CudaStream stream) {
 
 void clear(Status* status, CudaStream stream) {
   check(cudaMemsetAsync(status, 0, sizeof(Status), stream), "clearing a status");
-}
-
-Tally run(const Plan& plan, const Job& job, Backend backend, CudaStream stream) {
-  if (backend == Backend::kCudaRounds) {
-    return run_rounds(kernels_of(plan), device_view(plan), job, plan.model->facts.acceptance,
-                      stream);
-  }
-  const Scratch status(sizeof(Status), stream);
-  clear(status.as<Status>(), stream);
-  launch_fused(plan, job, status.as<Status>(), stream);
-  return read(status.as<Status>(), stream);
-}
-
-/// Calls `fill` with each part of `job` and a copy of it that points to `staging`.
-template <class Fill>
-Tally in_parts(const Job& job, void* staging, Fill fill) {
-  Tally tally;
-  for (std::uint64_t done = 0; done < job.count && !tally.is_faulty(); done += kSlotsPerCopy) {
-    const Job part = job.part(done, kSlotsPerCopy);
-    Job staged = part;
-    staged.out = staging;
-    tally.add(fill(part, staged));
-  }
-  return tally;
-}
-
-std::size_t staging_bytes(const Job& job) {
-  return std::clamp<std::uint64_t>(job.count, 1, kSlotsPerCopy) * job.sample_bytes();
 }
 
 }  // namespace
@@ -135,49 +100,37 @@ void require_device_memory(const void* memory, std::size_t bytes) {
   }
 }
 
-std::shared_ptr<void> copy_across(const void* from, std::size_t bytes, bool to_device,
-                                  CudaStream stream) {
-  std::shared_ptr<void> copy;
-  if (to_device) {
-    copy.reset(Scratch::acquire(bytes, stream),
-               [stream](void* memory) { Scratch::release(memory, stream); });
-  } else {
-    copy = std::make_shared_for_overwrite<double[]>(bytes / sizeof(double));
+std::shared_ptr<void> allocate(std::size_t bytes, bool on_device, CudaStream stream) {
+  if (!on_device) return std::make_shared_for_overwrite<double[]>(bytes / sizeof(double) + 1);
+  return {Scratch::acquire(bytes, stream),
+          [stream](void* memory) { Scratch::release(memory, stream); }};
+}
+
+void copy(void* to, const void* from, std::size_t bytes, CudaStream stream) {
+  copy_and_wait(to, from, bytes, stream);
+}
+
+Tally fill(const Plan& plan, const Job& job, Backend backend, CudaStream stream) {
+  if (backend == Backend::kCudaFused) {
+    const Scratch status(sizeof(Status), stream);
+    clear(status.as<Status>(), stream);
+    enqueue(plan, job, status.as<Status>(), stream);
+    return read(status.as<Status>(), stream);
   }
-  copy_and_wait(copy.get(), from, bytes, stream);
-  return copy;
-}
-
-Tally fill_device(const Plan& plan, const Job& job, Backend backend, CudaStream stream) {
-  require_device_output(job);
-  return run(plan, job, backend, stream);
-}
-
-Tally fill_host(const Plan& plan, const Job& job, Backend backend) {
-  CudaStream stream = cudaStreamLegacy;
-  const Scratch staging(staging_bytes(job), stream);
-  return in_parts(job, staging.as(), [&](const Job& part, const Job& staged) {
-    const Tally tally = run(plan, staged, backend, stream);
-    if (!tally.is_faulty())
-      copy_and_wait(part.out, staged.out, part.count * job.sample_bytes(), stream);
-    return tally;
-  });
-}
-
-Tally fill_device_from_host(const Job& job, const std::function<Tally(const Job&)>& fill,
-                            CudaStream stream) {
-  require_device_output(job);
-  std::vector<std::byte> staging(staging_bytes(job));
-  return in_parts(job, staging.data(), [&](const Job& part, const Job& staged) {
-    const Tally tally = fill(staged);
-    copy_and_wait(part.out, staged.out, part.count * job.sample_bytes(), stream);
-    return tally;
-  });
+  const Tally tally =
+      run_rounds(kernels_of(plan), device_view(plan), job, plan.model->facts.acceptance, stream);
+  if (!tally.is_faulty() && job.count > 0)
+    kernels_of(plan).launch_emit(device_view(plan), job, stream);
+  check(cudaStreamSynchronize(stream), "waiting for the stream");
+  return tally;
 }
 
 void enqueue(const Plan& plan, const Job& job, Status* status, CudaStream stream) {
-  require_device_output(job);
-  launch_fused(plan, job, status, stream);
+  for (std::uint64_t done = 0; done < job.count; done += kSlotsPerLaunch) {
+    const Job part = job.part(done, kSlotsPerLaunch);
+    kernels_of(plan).launch_fused(device_view(plan), part, status, stream);
+    kernels_of(plan).launch_emit(device_view(plan), part, stream);
+  }
 }
 
 Tally collect(Status* status, CudaStream stream) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "drape/plan/model.hpp"
 
 /// The host side of the CUDA backends. Everything runs on the current device, and throws `Failure`
@@ -9,14 +7,7 @@
 namespace drape::cuda {
 
 /// `job.out` is device memory. Waits for `stream`.
-Tally fill_device(const Plan& plan, const Job& job, Backend backend, CudaStream stream);
-
-/// `job.out` is host memory. It works on the legacy default stream.
-Tally fill_host(const Plan& plan, const Job& job, Backend backend);
-
-/// `job.out` is device memory, and `fill` makes the samples in host memory, a part at a time.
-Tally fill_device_from_host(const Job& job, const std::function<Tally(const Job&)>& fill,
-                            CudaStream stream);
+Tally fill(const Plan& plan, const Job& job, Backend backend, CudaStream stream);
 
 void enqueue(const Plan& plan, const Job& job, Status* status, CudaStream stream);
 
@@ -27,10 +18,11 @@ const PlanView& device_view(const Plan& plan);
 /// caller's whole CUDA context.
 void require_device_memory(const void* memory, std::size_t bytes);
 
-/// A copy of host memory on the device, or the reverse, made in the order of `stream`. The device's
-/// copy is freed in that order too.
-std::shared_ptr<void> copy_across(const void* from, std::size_t bytes, bool to_device,
-                                  CudaStream stream);
+/// Memory on the device, which is freed in the order of `stream`, or on the host.
+std::shared_ptr<void> allocate(std::size_t bytes, bool on_device, CudaStream stream);
+
+/// Copies in the order of `stream`, and waits for that.
+void copy(void* to, const void* from, std::size_t bytes, CudaStream stream);
 
 /// Waits for `stream`, then reads and clears `status`.
 Tally collect(Status* status, CudaStream stream);

@@ -50,6 +50,8 @@ class DeviceKernels {
   virtual void launch_fused(const PlanView& plan, const Job& job, Status* status,
                             CudaStream stream) const = 0;
   virtual void launch_round(const PlanView& plan, const Round& round, CudaStream stream) const = 0;
+  /// Follows either scheduler. It writes the rows of a kJoint plan, and does nothing for any other.
+  virtual void launch_emit(const PlanView& plan, const Job& job, CudaStream stream) const = 0;
 };
 
 namespace cuda {
@@ -57,7 +59,7 @@ namespace cuda {
 /// The kernels that interpret a formula's program.
 const DeviceKernels& formula_kernels();
 
-/// Runs `cuda-rounds` into device memory, and waits.
+/// Runs `cuda-rounds` into device memory.
 Tally run_rounds(const DeviceKernels& kernels, const PlanView& plan, const Job& job,
                  double acceptance, CudaStream stream);
 

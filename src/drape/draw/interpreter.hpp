@@ -44,11 +44,18 @@ struct Interpreter {
 
   DRAPE_HOST_DEVICE Value operator()(double first, double second, const Parameters& given = {},
                                      unsigned count = 0) const {
+    return run(first, second, given.values, count);
+  }
+
+  /// The first `count` of `given` are further inputs.
+  template <unsigned Most>
+  DRAPE_HOST_DEVICE Value run(double first, double second, const double (&given)[Most],
+                              unsigned count) const {
     double registers[kMaxRegisters];
     registers[0] = first;
     registers[1] = second;
-    for (unsigned i = 0; i < kMaxParameters; ++i) {
-      if (i < count) registers[2 + i] = given.values[i];
+    for (unsigned i = 0; i < Most; ++i) {
+      if (i < count) registers[2 + i] = given[i];
     }
     for (std::uint32_t i = 0; i < program.size; ++i) {
       const Instruction step = program.instructions[i];

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 
 #include "drape/draw/attempt.hpp"
@@ -75,6 +76,10 @@ struct Job {
   std::uint64_t count = 0;
   void* out = nullptr;
   GivenColumns given;
+  /// Numbers from one sample of a variable to its next.
+  std::uint32_t stride = 1;
+  /// Where each variable's first sample is, from `out`.
+  std::ptrdiff_t column_bytes[kMaxVariables] = {};
 
   DRAPE_HOST_DEVICE Bits bits(std::uint64_t index, std::uint32_t attempt) const {
     return {key, offset + index, attempt};
@@ -89,9 +94,9 @@ struct Job {
 
   DRAPE_HOST_DEVICE void store(std::uint64_t index, double x) const {
     if (finish.floats) {
-      static_cast<float*>(out)[index] = static_cast<float>(finish.clamp(x));
+      static_cast<float*>(out)[index * stride] = static_cast<float>(finish.clamp(x));
     } else {
-      static_cast<double*>(out)[index] = finish.clamp(x);
+      static_cast<double*>(out)[index * stride] = finish.clamp(x);
     }
   }
 
@@ -99,12 +104,11 @@ struct Job {
 
   /// The slots from `first` on, at most `most` of them.
   DRAPE_HOST_DEVICE Job part(std::uint64_t first, std::uint64_t most) const {
-    return {key,
-            finish,
-            offset + first,
-            count - first < most ? count - first : most,
-            static_cast<char*>(out) + first * sample_bytes(),
-            given};
+    Job result = *this;
+    result.offset += first;
+    result.count = count - first < most ? count - first : most;
+    result.out = static_cast<char*>(out) + first * stride * sample_bytes();
+    return result;
   }
 };
 

@@ -4,12 +4,13 @@
 #include "drape/draw/interpreter.hpp"
 #include "drape/draw/job.hpp"
 #include "drape/draw/law.hpp"
+#include "drape/draw/point_proposers.hpp"
 #include "drape/draw/proposers.hpp"
 
 namespace drape {
 
 /// Where a plan's trials come from.
-enum class Source : std::uint8_t { kEnvelope, kLaw, kCustom, kBeneath, kFamily };
+enum class Source : std::uint8_t { kEnvelope, kLaw, kCustom, kBeneath, kFamily, kJoint, kProduct };
 
 /// A plan as a scheduler reads it, with its arrays in host or device memory. Trivially copyable.
 struct PlanView {
@@ -23,6 +24,7 @@ struct PlanView {
   /// the law's own part faster as compiled code.
   ProgramView density;
   FamilyView family;
+  JointView joint;
   Law law;
   const double* screen = nullptr;
   /// The share of proposals that pass it.

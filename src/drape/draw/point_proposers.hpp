@@ -60,7 +60,12 @@ struct EllipticalLaw {
 /// The plan of a density in several variables that does not factor.
 struct JointView {
   unsigned variables = 0;
+  unsigned terms = 1;
   Domain domains[kMaxVariables];
+  /// The same, moved inward to floats.
+  Domain float_domains[kMaxVariables];
+  /// An accepted coordinate larger than this is a fault.
+  double widest = kLargest;
   /// Only the aliases, which pick a piece.
   EnvelopeView choice;
   const Piece* pieces = nullptr;

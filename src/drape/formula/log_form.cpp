@@ -179,7 +179,8 @@ Form form_of(Op op, const Interval& range, const Form& a, const Form& b, const F
 
 }  // namespace
 
-LogForm log_form(const Tape& tape, bool is_log, std::span<const Interval> variables) {
+LogForm log_form(const Tape& tape, bool is_log, std::span<const Interval> variables,
+                 Overflow overflow) {
   const std::vector<Interval> ranges = node_ranges(tape, variables);
   Recorder recorder;
   std::vector<Form> forms;
@@ -195,6 +196,8 @@ LogForm log_form(const Tape& tape, bool is_log, std::span<const Interval> variab
       forms.push_back(form_of(op, own, forms[in[0]], arity(op) > 1 ? forms[in[1]] : unused,
                               arity(op) > 2 ? forms[in[2]] : unused));
     }
+    if (overflow == Overflow::kAvoidInSums && own.largest_size() > 1e299)
+      forms.back().is_wild = true;
   }
   const Form& root = forms.back();
   const auto tape_of = [&](const Expr& result) { return recorder.tape(result.id_in(recorder)); };

@@ -15,8 +15,12 @@ struct LogForm {
   Tape sign;
 };
 
+/// Polynomials cancel best as typed, but far out they overflow unless summed by their logs.
+enum class Overflow { kAllowInSums, kAvoidInSums };
+
 /// `tape` is a density, or its log if `is_log`, with `variables` in their ranges.
-LogForm log_form(const Tape& tape, bool is_log, std::span<const Interval> variables);
+LogForm log_form(const Tape& tape, bool is_log, std::span<const Interval> variables,
+                 Overflow overflow = Overflow::kAllowInSums);
 
 inline LogForm log_form(const Tape& tape, bool is_log, const Interval& range) {
   return log_form(tape, is_log, std::span(&range, 1));

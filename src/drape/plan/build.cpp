@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "drape/cpu/schedule.hpp"
-#include "drape/cuda/backend.hpp"
 #include "drape/envelope/cover.hpp"
 #include "drape/envelope/log_concave.hpp"
 #include "drape/error.hpp"
@@ -11,6 +9,7 @@
 #include "drape/plan/bound.hpp"
 #include "drape/plan/faults.hpp"
 #include "drape/plan/programs.hpp"
+#include "drape/plan/run.hpp"
 
 namespace drape {
 namespace {
@@ -61,20 +60,9 @@ std::shared_ptr<const Model> finish_envelope(std::shared_ptr<Model> model) {
   return model;
 }
 
-double log_of_bound(double bound) {
-  if (!(bound > 0 && bound < kInfinity)) {
-    throw Refusal(fmt::format("the bound must be a finite number above zero, not {}", bound));
-  }
-  return maths::log(bound);
-}
-
 /// Estimates the acceptance from a few samples, so that a hopeless job is refused at set-up.
 std::shared_ptr<const Model> finish_by_trying(std::shared_ptr<Model> model) {
-  std::array<double, 3> samples{};
-  const std::unique_ptr<Plan> plan = model->make_plan(false);
-  Job job = plan->job({.seed = ~std::uint64_t{0}, .stream = ~std::uint64_t{0}}, samples.data(),
-                      samples.size());
-  job.finish.max_attempts = static_cast<std::uint32_t>(3 / kLeastAcceptance);
+  constexpr std::uint64_t kSamples = 3;
   const BatchFunction function = model->function;
   if (function) {
     model->function = [&](const double* points, double* values, std::size_t count) {
@@ -84,11 +72,12 @@ std::shared_ptr<const Model> finish_by_trying(std::shared_ptr<Model> model) {
     };
   }
   const bool on_device = model->is_device_only && model->kernels;
-  const Tally tally = on_device ? cuda::fill_host(*plan, job, Backend::kCudaRounds)
-                                : cpu::fill(*plan, job, Backend::kCpu, 1);
+  const Tally tally =
+      try_out(*model->make_plan(false), kSamples, static_cast<std::uint32_t>(3 / kLeastAcceptance),
+              on_device ? Backend::kCudaRounds : Backend::kCpu);
   model->function = function;
   raise_any_fault(*model, tally.fault, {});
-  model->facts.acceptance = samples.size() / static_cast<double>(tally.proposals);
+  model->facts.acceptance = kSamples / static_cast<double>(tally.proposals);
   return model;
 }
 
@@ -101,6 +90,13 @@ void require_support(const Law& law, Domain domain) {
 }
 
 }  // namespace
+
+double log_of_bound(double bound) {
+  if (!(bound > 0 && bound < kInfinity)) {
+    throw Refusal(fmt::format("the bound must be a finite number above zero, not {}", bound));
+  }
+  return maths::log(bound);
+}
 
 std::shared_ptr<const Model> build_automatic(const Density& density, Domain domain) {
   if (!density.formula) {

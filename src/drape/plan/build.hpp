@@ -14,4 +14,13 @@ std::shared_ptr<const Model> build_beneath(const Density& density, const Model& 
 
 std::shared_ptr<const Model> build_family(const Family& family);
 
+std::shared_ptr<const Model> build_joint(const Joint& joint);
+std::shared_ptr<const Model> build_joint_plain(const Joint& joint, const JointProposal& proposal,
+                                               std::optional<double> bound);
+std::shared_ptr<const Model> build_joint_opaque(const JointFunction& function,
+                                                const JointProposal& proposal, double bound);
+
+/// Refuses a bound that is not a finite number above zero.
+double log_of_bound(double bound);
+
 }  // namespace drape

@@ -17,7 +17,8 @@ constexpr double kTransferCost = 1;
 constexpr double kMostWastedProposals = 1e14;
 
 bool has_kernels(const Model& model) {
-  return model.kernels || (!model.is_opaque() && model.view.source != Source::kCustom);
+  return model.kernels ||
+         (!model.is_opaque() && model.view.source != Source::kCustom && !model.propose_point);
 }
 
 void require_feasible(const Model& model, std::uint64_t count, const Draw& draw) {
@@ -48,9 +49,17 @@ bool prefers_gpu(const Model& model, std::uint64_t count, const Draw& draw, bool
 }  // namespace
 
 double sample_cost(const Model& model) {
+  if (model.view.source == Source::kProduct) {
+    double cost = 0;
+    for (const Model::Part& part : model.factors) cost += sample_cost(*part.model);
+    return cost;
+  }
   const double evaluation = 2 + 0.2 * static_cast<double>(model.program.instructions().size()) +
                             (model.is_opaque() ? 20 : 0);
   const double acceptance = model.facts.acceptance;
+  if (model.view.source == Source::kJoint) {
+    return (evaluation + (model.joint.pieces.empty() ? 60 : 4) * model.variables) / acceptance;
+  }
   if (model.view.source == Source::kFamily)
     return 3 + 2 * (1 - acceptance) * (20 + evaluation) / acceptance;
   if (model.view.source != Source::kEnvelope) return evaluation / acceptance;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "drape/cpu/schedule.hpp"
 #include "drape/envelope/diagnosis.hpp"
 #include "drape/error.hpp"
 
@@ -50,6 +51,34 @@ namespace {
                             parameter.name, fault.value.x, place, parameter.low, parameter.high));
 }
 
+std::string joint_place(const Model& model, const double* x) {
+  return x != nullptr ? format_point(model.joint.names, x) : "one point";
+}
+
+/// The fault holds the number of the attempt, from which its point is made again.
+[[noreturn]] void refuse_point(const Model& model, const Fault& fault,
+                               const std::optional<Key>& key) {
+  PointTrial trial;
+  const double* x = nullptr;
+  if (key) {
+    const std::unique_ptr<Plan> plan = model.make_plan(false);
+    trial = cpu::HostPoints{&model}(plan->view.joint,
+                                    {*key, fault.slot, static_cast<std::uint32_t>(fault.value.x)});
+    x = trial.x;
+  }
+  const double ratio = fault.value.ratio;
+  if (!model.facts.log_bound) {
+    throw Failure(fmt::format("the density passed its proved ceiling at {}; this is a bug in drape",
+                              joint_place(model, x)));
+  }
+  if (ratio > 1)
+    refuse_joint_bound(model, x, maths::log(ratio), maths::log(ratio) + *model.facts.log_bound);
+  throw Refusal(fmt::format(
+      "the {} at {}",
+      ratio == 0 ? "proposal is undefined" : (ratio < 0 ? "density is negative" : "density is NaN"),
+      joint_place(model, x)));
+}
+
 }  // namespace
 
 void refuse_bound(const Model& model, double x, double log_envelope, double log_excess,
@@ -69,12 +98,25 @@ void refuse_bound(const Model& model, double x, double log_envelope, double log_
                             model.is_opaque() ? "" : ", or leave --bound out to have one proved"));
 }
 
-void raise_any_fault(const Model& model, const Fault& fault,
-                     std::optional<std::uint64_t> first_slot) {
+void refuse_joint_bound(const Model& model, const double* x, double log_excess, double log_needed) {
+  throw Refusal(fmt::format(
+      "the density exceeds the bound: at {}, f is {} times bound * g.\nUse a bound of at least {}.",
+      joint_place(model, x), format_exp(log_excess), format_exp(log_needed + 5e-6)));
+}
+
+void raise_any_fault(const Model& model, const Fault& fault, const CallFacts& call) {
+  if (model.view.joint.variables > 0) {
+    if (fault.kind == Fault::Kind::kOutOfBounds) refuse_point(model, fault, call.key);
+    if (fault.kind == Fault::Kind::kOutOfRange) {
+      throw Refusal(fmt::format(
+          "sample {} lies beyond the largest float, 3.4e38.\nSample doubles, or narrow the domain.",
+          fault.slot));
+    }
+  }
   switch (fault.kind) {
     case Fault::Kind::kNone: return;
     case Fault::Kind::kOutOfBounds: refuse_value(model, fault.value);
-    case Fault::Kind::kMisgiven: refuse_given(model, fault, first_slot);
+    case Fault::Kind::kMisgiven: refuse_given(model, fault, call.first_slot);
     case Fault::Kind::kMiscounted:
       throw Refusal(fmt::format("this sampler has {} parameters, but a draw gave {}",
                                 fault.value.ratio, fault.value.x));

@@ -4,10 +4,18 @@
 
 namespace drape {
 
-/// Throws the `Refusal` that explains `fault`, if it is one. `first_slot` is that of the call,
-/// where it is known.
-void raise_any_fault(const Model& model, const Fault& fault,
-                     std::optional<std::uint64_t> first_slot);
+/// What is known of the call in which a fault arose.
+struct CallFacts {
+  std::optional<std::uint64_t> first_slot;
+  std::optional<Key> key;
+};
+
+/// Throws the `Refusal` that explains `fault`, if it is one.
+void raise_any_fault(const Model& model, const Fault& fault, const CallFacts& call);
+
+/// As `refuse_bound`, at a point of several variables, or at one unknown if `x` is null.
+[[noreturn]] void refuse_joint_bound(const Model& model, const double* x, double log_excess,
+                                     double log_needed);
 
 /// At x, the density is exp(log_excess) times the envelope, whose log is `log_envelope` (NaN if not
 /// known). A bound of exp(log_needed) would do.

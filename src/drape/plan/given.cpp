@@ -39,7 +39,8 @@ LocalJob::LocalJob(const Job& job, const Draw& draw, bool on_device, CudaStream 
     job_.given.columns[i] = given.data;
     job_.given.strides[i] = given.size > 1 ? 1 : 0;
     if (given.is_on_device == on_device) continue;
-    copies_.push_back(cuda::copy_across(given.data, bytes, on_device, stream));
+    cuda::copy(copies_.emplace_back(cuda::allocate(bytes, on_device, stream)).get(), given.data,
+               bytes, stream);
     job_.given.columns[i] = static_cast<const double*>(copies_.back().get());
   }
 }

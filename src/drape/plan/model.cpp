@@ -8,6 +8,7 @@
 #include <limits>
 #include <numeric>
 
+#include "drape/draw/point_steps.hpp"
 #include "drape/error.hpp"
 #include "drape/float_mode.hpp"
 #include "drape/plan/screen.hpp"
@@ -77,11 +78,43 @@ Block fingerprint_of(const Plan& plan) {
   for (const Parameter& parameter : family.parameters) {
     numbers.insert(numbers.end(), {parameter.low, parameter.high});
   }
+  for (const Domain& ends : std::span(view.joint.domains, view.joint.variables)) {
+    numbers.insert(numbers.end(), {ends.low, ends.high});
+  }
+  for (const Model::Part& part : plan.model->factors) {
+    const Block own = part.model->plan(plan.finish.floats).fingerprint;
+    numbers.insert(numbers.end(), {low_word(own.low) + 0.0, high_word(own.low) + 0.0,
+                                   low_word(own.high) + 0.0, high_word(own.high) + 0.0});
+    numbers.insert(numbers.end(), part.variables.begin(), part.variables.end());
+  }
+  for (const EllipticalLaw& law : plan.model->joint.laws)
+    numbers.insert(numbers.end(), {law.df, law.log_peak});
   const auto knots =
-      (view.source == Source::kFamily ? family.envelopes : plan.envelope).knot_bytes();
+      view.source == Source::kJoint
+          ? std::as_bytes(std::span(plan.model->joint.sides))
+          : (view.source == Source::kFamily ? family.envelopes : plan.envelope).knot_bytes();
   const XXH128_hash_t hash = XXH3_128bits_withSeed(numbers.data(), numbers.size() * sizeof(double),
                                                    XXH3_64bits(knots.data(), knots.size()));
   return {hash.low64, hash.high64};
+}
+
+void finish_joint(Plan& plan, const JointTables& tables) {
+  JointView& joint = plan.view.joint;
+  const auto first_of = [](const auto& array) { return array.empty() ? nullptr : array.data(); };
+  joint.choice = {.aliases = first_of(tables.aliases.entries),
+                  .column_bits = tables.aliases.column_bits};
+  joint.pieces = first_of(tables.pieces);
+  joint.sides = first_of(tables.sides);
+  joint.frames = first_of(tables.frames);
+  joint.law = first_of(tables.laws);
+  for (unsigned i = 0; plan.finish.floats && i < joint.variables; ++i) {
+    joint.float_domains[i] = float_part(joint.domains[i]);
+    joint.widest = kLargestFloat;
+  }
+  // What a scheduler writes is an attempt's number.
+  plan.finish.low = 0;
+  plan.finish.high = plan.finish.widest = kMostPointAttempts;
+  plan.finish.max_attempts = std::min(plan.finish.max_attempts, kMostPointAttempts);
 }
 
 }  // namespace
@@ -116,6 +149,7 @@ std::unique_ptr<Plan> Model::make_plan(bool floats) const {
                   .high = range.high,
                   .widest = floats && !knows_mass ? kLargestFloat : kLargest,
                   .max_attempts = static_cast<std::uint32_t>(attempts)};
+  if (view.source == Source::kJoint) finish_joint(*plan, joint);
   plan->fingerprint = fingerprint_of(*plan);
   return plan;
 }

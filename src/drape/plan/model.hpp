@@ -10,6 +10,7 @@
 #include "drape/envelope/envelope.hpp"
 #include "drape/envelope/slabs.hpp"
 #include "drape/formula/program.hpp"
+#include "drape/joint/pieces.hpp"
 #include "drape/sampler.hpp"
 
 namespace drape {
@@ -51,6 +52,12 @@ struct FamilyTables {
 /// All that set-up produces, whatever the output type. Immutable once built.
 class Model {
  public:
+  /// An independent factor, and the numbers of its variables in the whole.
+  struct Part {
+    std::shared_ptr<const Model> model;
+    std::vector<unsigned> variables;
+  };
+
   /// Packed on first use. Refuses floats for a density that they cannot hold.
   const Plan& plan(bool floats) const;
 
@@ -70,6 +77,11 @@ class Model {
   std::shared_ptr<const DeviceKernels> kernels;
   bool is_device_only = false;
   FamilyTables family;
+  unsigned variables = 1;
+  JointTables joint;
+  std::function<PointTrial(const JointView&, const Bits&)> propose_point;
+  /// For a kProduct.
+  std::vector<Part> factors;
   Facts facts;
   /// For a family, the acceptance of its worst member.
   double least_acceptance = 1;

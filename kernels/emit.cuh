@@ -1,0 +1,18 @@
+#pragma once
+
+#include "drape/draw/point_steps.hpp"
+#include "kernels/warp.cuh"
+
+namespace drape::cuda {
+
+/// Turns the attempt numbers that a scheduler has left into rows.
+template <class AnySteps>
+__global__ void __launch_bounds__(kThreads, kLeastBlocksOf<AnySteps>)
+    emit_kernel(const AnySteps steps, const Job job) {
+  for (std::uint64_t index = blockIdx.x * blockDim.x + threadIdx.x; index < job.count;
+       index += gridDim.x * blockDim.x) {
+    steps.emit(job, index);
+  }
+}
+
+}  // namespace drape::cuda

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "drape/joint/tile.hpp"
+
+namespace drape {
+
+/// Proves ceilings for one term of a mixture. Threads share it, each with an encloser of its own.
+class Bounder {
+ public:
+  Bounder() = default;
+  Bounder(const Bounder&) = delete;
+  Bounder& operator=(const Bounder&) = delete;
+  virtual ~Bounder() = default;
+
+  /// Bounded tiles that cover the domain.
+  virtual std::vector<Tile> first_tiles(BoxEncloser& encloser) const = 0;
+
+  /// Two bounded halves; nothing if the tile cannot be split.
+  virtual std::optional<std::array<Tile, 2>> split(const Tile& tile,
+                                                   BoxEncloser& encloser) const = 0;
+
+  /// For an unbounded tile that is a few doubles thick, as at a pole, an estimate of its mass.
+  virtual std::optional<double> log_sliver_mass(const Tile& /*tile*/,
+                                                BoxEncloser& /*encloser*/) const {
+    return {};
+  }
+
+  /// Nothing if the tiles are in the variables themselves.
+  std::optional<Frame> frame;
+};
+
+/// Flat or sloping ceilings from intervals, for any formula. With `is_flat`, only the former.
+std::unique_ptr<Bounder> interval_bounder(const Tape& log_density, std::span<const Interval> domain,
+                                          bool is_flat = false);
+
+/// Tangent planes, for a log-density that is proved concave. Null if no mode is found.
+std::unique_ptr<Bounder> tangent_bounder(const Tape& log_density, std::span<const Interval> domain);
+
+}  // namespace drape

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "drape/envelope/alias.hpp"
+#include "drape/joint/tiling.hpp"
+
+namespace drape {
+
+/// The arrays that a `JointView` points into, which serve both output types.
+struct JointTables {
+  std::vector<std::string> names;
+  AliasTable aliases;
+  std::vector<Piece> pieces;
+  std::vector<Side> sides;
+  std::vector<Frame> frames;
+  /// Empty, or the one law.
+  std::vector<EllipticalLaw> laws;
+};
+
+/// Gives each tile a whole-number weight, and raises its ceiling to fit.
+void pack_tiles(const std::deque<Tile>& tiles, JointTables& tables);
+
+}  // namespace drape

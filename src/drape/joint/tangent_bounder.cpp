@@ -1,0 +1,177 @@
+#include <bit>
+
+#include "drape/formula/maths.hpp"
+#include "drape/joint/bounder.hpp"
+#include "drape/joint/whiten.hpp"
+
+namespace drape {
+namespace {
+
+class TangentBounder final : public Bounder {
+ public:
+  TangentBounder(const Tape& log_density, std::span<const Interval> domain, const Whitening& guess,
+                 double log_determinant)
+      : domain_(domain.begin(), domain.end()),
+        size_(static_cast<unsigned>(domain.size())),
+        slice_(slice_of(log_density)) {
+    if (!guess.is_diagonal) {
+      frame.emplace();
+      log_jacobian_ = log_determinant;
+    }
+    for (unsigned i = 0; i < size_; ++i) {
+      centre_[i] = frame ? 0 : guess.centre[i];
+      deviations_[i] = frame ? 1 : guess.columns[i][i];
+      if (!frame) continue;
+      frame->centre[i] = guess.centre[i];
+      std::copy_n(guess.columns[i].begin(), size_, frame->matrix[i]);
+    }
+  }
+
+  /// One for each orthant around the mode, as no plane can slope inward from both ends of an axis.
+  std::vector<Tile> first_tiles(BoxEncloser& encloser) const override {
+    std::vector<Tile> tiles;
+    for (unsigned orthant = 0; orthant < 1U << size_; ++orthant) {
+      Tile tile{.variables = size_, .log_jacobian = log_jacobian_};
+      Vector point{};
+      bool has_room = true;
+      for (unsigned i = 0; i < size_; ++i) {
+        tile.box[i] = frame ? Domain{-kFar, kFar} : Domain{domain_[i].low, domain_[i].high};
+        const bool is_upper = (orthant >> i & 1U) != 0;
+        (is_upper ? tile.box[i].low : tile.box[i].high) = centre_[i];
+        has_room = has_room && tile.width(i) > 0;
+        point[i] = centre_[i] + (is_upper ? 1 : -1) * std::min(deviations_[i], tile.width(i) / 2);
+      }
+      if (!has_room) continue;
+      bound(tile, point, 4, encloser);
+      tiles.push_back(tile);
+    }
+    return tiles;
+  }
+
+  std::optional<std::array<Tile, 2>> split(const Tile& tile, BoxEncloser& encloser) const override {
+    const unsigned axis = std::countr_zero(tile.axes);
+    const Domain side = tile.box[axis];
+    const double cut = centroid(tile)[axis];
+    if (!(cut > side.low && cut < side.high)) return {};
+    std::array halves{tile, tile};
+    halves[0].narrow(axis, {side.low, cut});
+    halves[1].narrow(axis, {cut, side.high});
+    for (Tile& half : halves) bound(half, centroid(half), 2, encloser);
+    return halves;
+  }
+
+ private:
+  /// The end of a side that is nearer the mode, and the direction from there into the side.
+  std::pair<double, double> inner_end(const Tile& tile, unsigned axis) const {
+    const Domain side = tile.box[axis];
+    return side.low >= centre_[axis] ? std::pair(side.low, 1.0) : std::pair(side.high, -1.0);
+  }
+
+  /// Of the mass under the ceiling, but never far beyond the scale of the tile's own place.
+  Vector centroid(const Tile& tile) const {
+    Vector point{};
+    for (unsigned i = 0; i < size_; ++i) {
+      const auto [end, direction] = inner_end(tile, i);
+      const double limit = 3 * deviations_[i] + std::abs(end - centre_[i]);
+      point[i] = end + direction * std::min((tile.moments(i).first - end) * direction, limit);
+    }
+    return point;
+  }
+
+  /// With slopes in the frame's own variables.
+  std::optional<Tangent> tangent(const Vector& point, BoxEncloser& encloser) const {
+    std::array<Interval, kMaxVariables> near;
+    for (unsigned i = 0; i < std::min(size_, kMaxVariables); ++i) {
+      near[i] = Interval::point(frame ? frame->centre[i] : point[i]);
+      for (unsigned j = 0; frame && j < size_; ++j) {
+        if (frame->matrix[i][j] != 0)
+          near[i] = near[i] + frame->matrix[i][j] * Interval::point(point[j]);
+      }
+    }
+    std::optional<Tangent> result = tangent_at(*slice_, domain_, near, encloser);
+    if (!result || !frame) return result;
+    Gradient turned;
+    for (unsigned i = 0; i < size_; ++i) {
+      for (unsigned j = 0; j < size_; ++j) {
+        if (frame->matrix[i][j] != 0)
+          turned[j] = turned[j] + frame->matrix[i][j] * result->gradient[i];
+      }
+    }
+    result->gradient = turned;
+    return result;
+  }
+
+  /// The best plane touches at the centroid of its own mass. This takes `steps` toward that, and
+  /// more while the plane does not slope inward.
+  void bound(Tile& tile, Vector point, int steps, BoxEncloser& encloser) const {
+    tile.weigh();
+    for (int step = 0; step < steps || (step < 12 && tile.reaches_far()); ++step) {
+      const std::optional<Tangent> touch = tangent(point, encloser);
+      Tile other = tile;
+      if (touch) {
+        other.set_plane(point, touch->value, touch->gradient);
+        other.noise = std::min(touch->value.width(), 1.0);
+        other.weigh();
+        if (other.log_mass < tile.log_mass) tile = other;
+      }
+      for (unsigned i = 0; i < size_; ++i) {
+        const auto [end, direction] = inner_end(tile, i);
+        const double now = (point[i] - end) * direction;
+        // Outside the domain there is no tangent, but nearer the mode there may be.
+        const double wanted = touch ? (other.moments(i).first - end) * direction : 0;
+        point[i] = end + direction * std::sqrt(now) *
+                             std::sqrt(std::clamp(wanted, now / 4, std::max(now, 0.0) * 4));
+      }
+    }
+    estimate_gap(tile, encloser);
+  }
+
+  /// By how the slopes have changed one deviation away from the centroid.
+  void estimate_gap(Tile& tile, BoxEncloser& encloser) const {
+    Vector point = centroid(tile);
+    Vector reach{};
+    for (unsigned i = 0; i < size_; ++i) {
+      const auto [end, direction] = inner_end(tile, i);
+      reach[i] = std::min(tile.moments(i).second,
+                          1e3 * (deviations_[i] + std::abs(point[i] - centre_[i])));
+      point[i] += direction * std::min(reach[i], 0.9 * (tile.width(i) - std::abs(point[i] - end)));
+    }
+    const std::optional<Tangent> touch = tangent(point, encloser);
+    double total = 0;
+    double most = -1;
+    for (unsigned i = 0; i < size_; ++i) {
+      const double usual = reach[i] / deviations_[i];
+      const double change =
+          touch ? std::abs(touch->gradient[i].middle() - tile.slopes[i]) * reach[i] : usual;
+      // A kink on the other side of the centroid would not show, so size alone counts a little.
+      const double loss = 0.3 * std::min(change, 2 * usual) + 0.03 * usual * usual;
+      total += loss;
+      if (loss > most) {
+        most = loss;
+        tile.axes = 1U << i;
+      }
+    }
+    tile.gap = -maths::expm1(-total);
+  }
+
+  std::vector<Interval> domain_;
+  unsigned size_;
+  SlicePointer slice_;
+  double log_jacobian_ = 0;
+  /// In the frame's own variables.
+  Vector centre_{};
+  Vector deviations_{};
+};
+
+}  // namespace
+
+std::unique_ptr<Bounder> tangent_bounder(const Tape& log_density,
+                                         std::span<const Interval> domain) {
+  const std::optional<Whitening> guess = whiten(log_density, domain);
+  const auto inverse =
+      guess ? invert(guess->columns, static_cast<unsigned>(domain.size())) : std::nullopt;
+  if (!inverse) return nullptr;
+  return std::make_unique<TangentBounder>(log_density, domain, *guess, inverse->log_determinant);
+}
+
+}  // namespace drape

@@ -1,0 +1,230 @@
+#include <fmt/format.h>
+
+#include "drape/envelope/cover.hpp"
+#include "drape/error.hpp"
+#include "drape/formula/log_form.hpp"
+#include "drape/formula/tidy.hpp"
+#include "drape/joint/structure.hpp"
+#include "drape/plan/build.hpp"
+#include "drape/plan/joint_bound.hpp"
+#include "drape/plan/run.hpp"
+
+namespace drape {
+namespace {
+
+constexpr double kLeastJointAcceptance = 1e-5;
+
+/// A log-density with its variables.
+struct Problem {
+  std::vector<Variable> variables;
+  Tape log_density;
+
+  std::vector<Interval> ranges() const {
+    std::vector<Interval> result;
+    for (const Variable& one : variables)
+      result.push_back({std::max(one.domain.low, -kFar), std::min(one.domain.high, kFar)});
+    return result;
+  }
+};
+
+std::shared_ptr<Model> start(const std::vector<Variable>& variables) {
+  if (variables.empty() || variables.size() > kMaxVariables) {
+    throw Refusal(fmt::format("a density has from 1 to {} variables, not {}", kMaxVariables,
+                              variables.size()));
+  }
+  auto model = std::make_shared<Model>();
+  model->view.source = Source::kJoint;
+  model->variables = model->view.joint.variables = static_cast<unsigned>(variables.size());
+  for (const auto& [name, domain] : variables) {
+    if (!(std::max(domain.low, -kFar) < std::min(domain.high, kFar))) {
+      throw Refusal(
+          fmt::format("the domain of {} from {} to {} is empty, a single point, or beyond 1e300",
+                      name, domain.low, domain.high));
+    }
+    model->view.joint.domains[model->joint.names.size()] = finite_part(domain);
+    model->joint.names.push_back(name);
+  }
+  return model;
+}
+
+Formula formula_of(const Joint& joint) {
+  return joint.density.formula(start(joint.variables)->joint.names, joint.constants);
+}
+
+Problem analyse(const Joint& joint) {
+  Problem problem{joint.variables};
+  const Formula formula = formula_of(joint);
+  const std::vector<Interval> ranges = problem.ranges();
+  const Tape tape = complete_squares(tidy(formula.tape(), ranges));
+  problem.log_density = complete_squares(log_form(tape, joint.is_log, ranges).log_density);
+  return problem;
+}
+
+/// From the log scale, the number of the term that decides, and the point.
+Program mixture_program(const std::vector<Tape>& terms, unsigned count) {
+  Recorder recorder;
+  std::vector<Expr> variables;
+  for (unsigned i = 0; i < count; ++i)
+    variables.push_back(Expr::variable(recorder, static_cast<int>(2 + i)));
+  Expr chosen = replay(terms[0], recorder, variables);
+  for (std::size_t k = 1; k < terms.size(); ++k) {
+    chosen = where(Expr::variable(recorder, 1) < static_cast<double>(k), chosen,
+                   replay(terms[k], recorder, variables));
+  }
+  const Expr log_scale = Expr::variable(recorder, 0);
+  return {recorder, log_scale, apply(Op::kZeroIfUndefined, exp(chosen - log_scale))};
+}
+
+/// Estimates the acceptance from a few samples, and refuses one that is hopeless.
+std::shared_ptr<const Model> finish_by_trying(std::shared_ptr<Model> model,
+                                              std::string_view advice) {
+  const std::unique_ptr<Plan> plan = model->make_plan(false);
+  const auto attempts = static_cast<std::uint32_t>(4 / kLeastJointAcceptance);
+  std::uint64_t count = 3;
+  Tally tally = try_out(*plan, count, attempts, Backend::kCpu);
+  if (!tally.is_faulty() && tally.proposals < 1000 && !model->is_opaque()) {
+    tally = try_out(*plan, count = 100, attempts, Backend::kCpu);
+  }
+  model->facts.acceptance = static_cast<double>(count) / static_cast<double>(tally.proposals);
+  if (tally.is_faulty() || model->facts.acceptance < kLeastJointAcceptance) {
+    throw Refusal(
+        fmt::format("the acceptance would be about {:.0e} or less, too low ever to finish.\n{}",
+                    std::min(model->facts.acceptance, kLeastJointAcceptance), advice));
+  }
+  return model;
+}
+
+Density as_density(const Tape& tape, const std::string& name, bool is_log) {
+  Density density =
+      Formula([&](std::span<const Expr> x) { return replay(tape, *x[0].recorder(), x); }, {name});
+  density.is_log = is_log;
+  return density;
+}
+
+std::shared_ptr<const Model> build_factor(const Problem& problem, double effort) {
+  const Variable& first = problem.variables[0];
+  if (problem.variables.size() == 1)
+    return build_automatic(as_density(problem.log_density, first.name, true), first.domain);
+  auto model = start(problem.variables);
+  const std::vector<Interval> ranges = problem.ranges();
+  const std::vector<Tape> terms = mixture_terms(problem.log_density);
+  std::vector<std::unique_ptr<Bounder>> bounders;
+  bool has_frames = false;
+  for (const Tape& term : terms) {
+    auto bounder = is_concave(term, ranges) ? tangent_bounder(term, ranges) : nullptr;
+    bounders.push_back(bounder ? std::move(bounder) : interval_bounder(term, ranges));
+    has_frames = has_frames || bounders.back()->frame;
+  }
+  const Tiling tiling = tile_mixture(bounders, model->joint.names, effort);
+  pack_tiles(tiling.tiles, model->joint);
+  Frame identity;
+  for (unsigned i = 0; i < kMaxVariables; ++i) identity.matrix[i][i] = 1;
+  for (const auto& bounder : bounders) {
+    if (has_frames) model->joint.frames.push_back(bounder->frame.value_or(identity));
+  }
+  model->view.joint.terms = static_cast<unsigned>(terms.size());
+  // A ceiling is passed only by rounding, which set-up has found to be far below this.
+  model->view.most = 1.05;
+  model->program = mixture_program(terms, model->variables);
+  model->facts = {tiling.log_mass_lower, tiling.log_mass_upper, tiling.unproved_mass};
+  return finish_by_trying(std::move(model),
+                          "Raise --effort, narrow the domain, or change variables so that the "
+                          "density factors or is plainly log-concave.");
+}
+
+std::shared_ptr<const Model> build_product(const Problem& whole, const std::vector<Factor>& factors,
+                                           double effort) {
+  auto model = start(whole.variables);
+  model->view.source = Source::kProduct;
+  Facts& facts = model->facts;
+  facts.log_mass_lower = facts.log_mass_upper = 0;
+  double proposals = 1;
+  for (const Factor& factor : factors) {
+    Problem problem{{}, factor.log_density};
+    for (const unsigned number : factor.variables)
+      problem.variables.push_back(whole.variables[number]);
+    const Facts& own =
+        model->factors.emplace_back(Model::Part{build_factor(problem, effort), factor.variables})
+            .model->facts;
+    facts.log_mass_lower += own.log_mass_lower;
+    facts.log_mass_upper += own.log_mass_upper;
+    facts.unproved_mass += own.unproved_mass;
+    proposals += 1 / own.acceptance - 1;
+  }
+  facts.acceptance = 1 / proposals;
+  return model;
+}
+
+std::shared_ptr<const Model> finish_plain(std::shared_ptr<Model> model,
+                                          const JointProposal& proposal, double log_bound) {
+  model->facts.log_bound = model->view.log_bound = model->view.joint.log_bound = log_bound;
+  model->view.most = 1 + 1e-9 + 64 * kEpsilon * std::abs(log_bound);
+  if (proposal.law) {
+    model->joint.laws = {*proposal.law};
+  } else if (proposal.propose) {
+    model->propose_point = proposal.propose;
+    model->kernels = proposal.kernels;
+  } else {
+    Tile tile{.variables = model->variables, .log_top = 0};
+    std::copy(proposal.sides.begin(), proposal.sides.end(), tile.box.begin());
+    tile.weigh();
+    model->joint.pieces = {{log_bound - tile.log_mass}};
+    for (unsigned i = 0; i < tile.variables; ++i) model->joint.sides.push_back(tile.side(i));
+    model->joint.aliases = make_alias_table({kTotalWeight});
+  }
+  return finish_by_trying(
+      std::move(model),
+      "Lower the bound, or use a proposal that follows the density more closely.");
+}
+
+}  // namespace
+
+std::shared_ptr<const Model> build_joint(const Joint& joint) {
+  if (!(joint.effort >= 0.01 && joint.effort <= 100)) {
+    throw Refusal(fmt::format("the effort must be from 0.01 to 100, not {}", joint.effort));
+  }
+  if (joint.variables.size() == 1) {
+    return build_automatic(
+        as_density(formula_of(joint).tape(), joint.variables[0].name, joint.is_log),
+        joint.variables[0].domain);
+  }
+  const Problem problem = analyse(joint);
+  const std::vector<Factor> factors =
+      independent_factors(problem.log_density, static_cast<unsigned>(joint.variables.size()));
+  if (factors.size() == 1) return build_factor(problem, joint.effort);
+  try {
+    return build_product(problem, factors, joint.effort);
+  } catch (const Refusal&) {
+    // Two factors may each be negative where their product is not.
+    const auto has_sign = [](const Factor& factor) {
+      return factor.log_density.back().op == Op::kLogIfPositive;
+    };
+    if (std::count_if(factors.begin(), factors.end(), has_sign) < 2) throw;
+  }
+  return build_factor(problem, joint.effort);
+}
+
+std::shared_ptr<const Model> build_joint_plain(const Joint& joint, const JointProposal& proposal,
+                                               std::optional<double> bound) {
+  const Problem problem = analyse(joint);
+  auto model = start(joint.variables);
+  model->program = mixture_program({problem.log_density}, model->variables);
+  const auto given = bound ? std::optional(log_of_bound(*bound)) : std::nullopt;
+  const double log_bound = settle_joint_bound(*model, problem.log_density, proposal, given);
+  return finish_plain(std::move(model), proposal, log_bound);
+}
+
+std::shared_ptr<const Model> build_joint_opaque(const JointFunction& function,
+                                                const JointProposal& proposal, double bound) {
+  std::vector<Variable> variables;
+  for (const Domain& domain : function.domains)
+    variables.push_back({fmt::format("x[{}]", variables.size()), domain});
+  auto model = start(variables);
+  model->function = function.function;
+  model->kernels = function.kernels;
+  model->view.is_log = function.is_log;
+  const double log_bound = settle_joint_bound(*model, {}, proposal, log_of_bound(bound));
+  return finish_plain(std::move(model), proposal, log_bound);
+}
+
+}  // namespace drape

@@ -72,6 +72,19 @@ Form sum(Form form, const Form& a, const Form& b) {
   return form;
 }
 
+Form product(const Form& form, Op op, const Form& a, const Form& b, bool is_wild) {
+  Form result = from_log(form, op == Op::kMul ? a.log_size + b.log_size : a.log_size - b.log_size,
+                         a.sign * b.sign, is_wild);
+  // A modest factor brings nothing back into range, so the value can keep its plain shape.
+  const auto is_modest = [](const Form& factor) {
+    return !factor.is_wild && factor.range.largest_size() < 1e15;
+  };
+  const bool is_plain = op == Op::kMul ? is_modest(a) || is_modest(b)
+                                       : is_modest(b) && b.range.smallest_size() > 1e-15;
+  if (is_plain) result.value = form.value;
+  return result;
+}
+
 Form power(const Form& form, const Form& base, const Form& exponent) {
   const auto constant = exponent.value.constant();
   // Lower powers of a tame base stay plain: polynomials cancel better that way.
@@ -151,8 +164,8 @@ Form form_of(Op op, const Interval& range, const Form& a, const Form& b, const F
   switch (op) {
     case Op::kAdd: return sum(form, a, b);
     case Op::kSub: return sum(form, a, negated(b));
-    case Op::kMul: return from_log(form, a.log_size + b.log_size, a.sign * b.sign, is_wild);
-    case Op::kDiv: return from_log(form, a.log_size - b.log_size, a.sign * b.sign, is_wild);
+    case Op::kMul:
+    case Op::kDiv: return product(form, op, a, b, is_wild);
     case Op::kNeg: return negated(a);
     case Op::kAbs: return {form.value, a.log_size, 1, a.is_wild, range};
     case Op::kSqrt: return from_log(form, 0.5 * log_of(a), 1, is_wild);
@@ -196,7 +209,12 @@ LogForm log_form(const Tape& tape, bool is_log, std::span<const Interval> variab
       forms.push_back(form_of(op, own, forms[in[0]], arity(op) > 1 ? forms[in[1]] : unused,
                               arity(op) > 2 ? forms[in[2]] : unused));
     }
-    if (overflow == Overflow::kAvoidInSums && own.largest_size() > 1e299)
+    const auto is_size = [&, &in = in](int i) {
+      return tape[in[i]].op != Op::kConstant && tape[in[i]].op != Op::kLog;
+    };
+    const bool is_monomial =
+        (op == Op::kWholePower && is_size(0)) || (op == Op::kMul && is_size(0) && is_size(1));
+    if (overflow == Overflow::kAvoidInSums && is_monomial && !own.is_finite())
       forms.back().is_wild = true;
   }
   const Form& root = forms.back();

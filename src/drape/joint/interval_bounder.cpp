@@ -59,21 +59,19 @@ class IntervalBounder final : public Bounder {
   }
 
   std::optional<double> log_sliver_mass(const Tile& tile, BoxEncloser& encloser) const override {
+    // A like tile a little way off, on the side where there is more room.
+    Tile beside{.variables = tile.variables, .box = tile.box};
+    bool is_thin = false;
     for (unsigned axis = 0; axis < tile.variables; ++axis) {
       const Domain side = tile.box[axis];
       if (steps_between(side.low, side.high) > 4) continue;
-      // A like tile a little way off, on the side where there is more room.
-      const double step =
-          tile.width(axis) *
-          (side.low - domain_[axis].low < domain_[axis].high - side.high ? 32 : -32);
-      Tile beside = tile;
+      const bool has_room_above = side.low - domain_[axis].low < domain_[axis].high - side.high;
+      const double step = tile.width(axis) * (has_room_above ? 32 : -32);
       beside.box[axis] = {side.low + std::min(step, 2 * step), side.low + std::max(step, 2 * step)};
-      beside.slopes = {};
-      beside.log_top = kInfinity;
-      bound(beside, encloser);
-      if (beside.log_mass < kInfinity) return beside.log_mass + 3;
+      is_thin = true;
     }
-    return {};
+    if (is_thin) bound(beside, encloser);
+    return beside.log_mass < kInfinity ? std::optional(beside.log_mass + 3) : std::nullopt;
   }
 
  private:
@@ -107,8 +105,10 @@ class IntervalBounder final : public Bounder {
     Tile other = tile;
     other.slopes = {};
     other.log_top = range.is_undefined() ? -kInfinity : range.high;
-    if (other.log_top == kInfinity)
-      other.log_top = std::min(kInfinity, encloser.across(*far_slice_, box).back().high);
+    const bool is_far =
+        std::any_of(box.begin(), box.end(), [](auto& side) { return side.largest_size() > 1e30; });
+    if (is_far)
+      other.log_top = std::min(other.log_top, encloser.across(*far_slice_, box).back().high);
     consider(other, range.partial ? -kInfinity : range.low - other.log_top);
     const bool is_smooth =
         std::all_of(gradient.begin(), gradient.end(), [](auto& g) { return g.is_finite(); });
@@ -132,6 +132,7 @@ class IntervalBounder final : public Bounder {
   /// The axis that adds most to the slack, or all those along which slopes say nothing.
   unsigned axes_to_try(const Tile& tile, const Gradient& gradient) const {
     unsigned blind = 0;
+    unsigned vast = 0;
     unsigned worst = 0;
     double most = -1;
     for (unsigned i = 0; i < tile.variables; ++i) {
@@ -139,11 +140,15 @@ class IntervalBounder final : public Bounder {
       const double slack =
           (gradient[i].width() + (is_flat_ ? gradient[i].largest_size() : 0)) * tile.width(i);
       if (!(slack < 1e6)) blind |= 1U << i;
+      const Interval side{tile.box[i].low, tile.box[i].high};
+      if (side.largest_size() > 64 * std::max(side.smallest_size(), 1.0)) vast |= 1U << i;
       if (slack > most) {
         most = slack;
         worst = 1U << i;
       }
     }
+    // Halving a short side always seems to help, and would never let a vast one be cut.
+    if ((blind & vast) != 0) return blind & vast;
     return blind != 0 ? blind : worst;
   }
 

@@ -43,6 +43,7 @@ class TangentBounder final : public Bounder {
       }
       if (!has_room) continue;
       bound(tile, point, 4, encloser);
+      if (is_loose(tile)) slope_inward(tile, encloser);
       tiles.push_back(tile);
     }
     return tiles;
@@ -101,24 +102,66 @@ class TangentBounder final : public Bounder {
     return result;
   }
 
-  /// The best plane touches at the centroid of its own mass. This takes `steps` toward that, and
-  /// more while the plane does not slope inward.
+  /// Gives `tile` the plane through `touch` at `point` if that holds less. Returns a tile with that
+  /// plane in any case.
+  static Tile try_plane(Tile& tile, const Vector& point, const Tangent& touch) {
+    Tile other = tile;
+    other.set_plane(point, touch.value, touch.gradient);
+    other.noise = std::min(touch.value.width(), 1.0);
+    other.weigh();
+    if (other.log_mass < tile.log_mass) tile = other;
+    return other;
+  }
+
+  /// True if the ceiling falls far too slowly toward an infinite end.
+  bool is_loose(const Tile& tile) const {
+    for (unsigned i = 0; i < size_; ++i) {
+      const bool is_endless = tile.width(i) > kFar / 2;
+      if (is_endless && !(tile.slopes[i] * deviations_[i] * inner_end(tile, i).second < -0.03))
+        return true;
+    }
+    return tile.log_mass == kInfinity;
+  }
+
+  /// Descends to where the slopes point into the tile's orthant. At a kink there may be no such
+  /// place, but any mean of planes is a ceiling too, and the mean along the way comes to do so.
+  void slope_inward(Tile& tile, BoxEncloser& encloser) const {
+    Vector point = centre_;
+    Tangent sum;
+    double count = 0;
+    double wanted = 0.6;
+    for (int step = 0; step < 150 && is_loose(tile); ++step, wanted *= 0.985) {
+      const std::optional<Tangent> touch = tangent(point, encloser);
+      if (!touch) break;
+      try_plane(tile, point, *touch);
+      sum.value = sum.value + touch->value;
+      const Interval share = 1 / Interval::point(++count);
+      Tangent mean;
+      for (unsigned i = 0; i < size_; ++i) {
+        sum.value = sum.value + touch->gradient[i] * (centre_[i] - Interval::point(point[i]));
+        sum.gradient[i] = sum.gradient[i] + touch->gradient[i];
+        mean.gradient[i] = share * sum.gradient[i];
+        const double excess =
+            touch->gradient[i].middle() * deviations_[i] + wanted * inner_end(tile, i).second;
+        point[i] += std::clamp(excess / 4, -0.5, 0.5) * deviations_[i];
+      }
+      mean.value = share * sum.value;
+      try_plane(tile, centre_, mean);
+    }
+    estimate_gap(tile, encloser);
+  }
+
+  /// The best plane touches at the centroid of its own mass. This takes `steps` toward that.
   void bound(Tile& tile, Vector point, int steps, BoxEncloser& encloser) const {
     tile.weigh();
-    for (int step = 0; step < steps || (step < 12 && tile.reaches_far()); ++step) {
+    for (int step = 0; step < steps; ++step) {
       const std::optional<Tangent> touch = tangent(point, encloser);
-      Tile other = tile;
-      if (touch) {
-        other.set_plane(point, touch->value, touch->gradient);
-        other.noise = std::min(touch->value.width(), 1.0);
-        other.weigh();
-        if (other.log_mass < tile.log_mass) tile = other;
-      }
+      const auto other = touch ? std::optional(try_plane(tile, point, *touch)) : std::nullopt;
       for (unsigned i = 0; i < size_; ++i) {
         const auto [end, direction] = inner_end(tile, i);
         const double now = (point[i] - end) * direction;
         // Outside the domain there is no tangent, but nearer the mode there may be.
-        const double wanted = touch ? (other.moments(i).first - end) * direction : 0;
+        const double wanted = other ? (other->moments(i).first - end) * direction : 0;
         point[i] = end + direction * std::sqrt(now) *
                              std::sqrt(std::clamp(wanted, now / 4, std::max(now, 0.0) * 4));
       }

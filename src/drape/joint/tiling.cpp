@@ -129,6 +129,9 @@ class Tiler {
     if (queue_.empty() || spent > 1 || tiles_.size() >= kMostTiles) return true;
     if (queue_.top().log_gap == kInfinity) return false;
     const double log_mass = sum([](const Tile& /*tile*/) { return 1; });
+    const double log_far =
+        sum([](const Tile& tile) { return tile.reaches_far() ? tile.floor : 0; });
+    if (log_far - log_mass > maths::log(kMostUnproved)) return true;
     // What has cost much already must promise more to go on.
     const double allowed = maths::log(std::min(target_ * (1 + 4 * spent), 0.7));
     return sum([](const Tile& tile) { return tile.gap; }) - log_mass < allowed &&

@@ -76,17 +76,19 @@ class Whitener {
         const double loss =
             std::min(ahead, behind) == -kInfinity ? here - best : here - ahead / 2 - behind / 2;
         if (tries == 5000 || best == kInfinity) return false;
-        if (best > here + 0.02) {
+        // Far from the mode, small changes are lost in rounding.
+        const double unit = 1 + 1e-12 * std::abs(here);
+        if (best > here + 0.02 * unit) {
           result_.centre = moved(column, ahead > behind ? 1 : -1);
           here = best;
           stretch(column, 2);
-        } else if (loss > 2) {
+        } else if (loss > 2 * unit) {
           stretch(column, 0.45);
-        } else if (loss < 0.125 &&
+        } else if (loss < 0.125 * unit &&
                    std::max(value_at(moved(column, 2)), value_at(moved(column, -2))) > -kInfinity) {
           stretch(column, 2);
         } else {
-          stretch(column, std::sqrt(0.5 / std::clamp(loss, 0.125, 2.0)));
+          stretch(column, std::sqrt(0.5 / std::clamp(loss / unit, 0.125, 2.0)));
           break;
         }
       }

@@ -7,7 +7,7 @@
 
 #include "drape/draw/bits.hpp"
 #include "drape/envelope/cover.hpp"
-#include "drape/envelope/hull.hpp"
+#include "drape/envelope/sightings.hpp"
 #include "drape/error.hpp"
 #include "drape/formula/maths.hpp"
 
@@ -15,14 +15,11 @@ namespace drape {
 namespace {
 
 constexpr double kGapTarget = 3e-3;
-constexpr int kMaxEvaluations = 6000;
-/// A plain density below this has lost digits to underflow, and counts as zero.
-constexpr double kLeastDensity = 1e-305;
 
 class Adapter {
  public:
   Adapter(const std::function<double(double)>& density, bool is_log, Domain domain)
-      : density_(density), is_log_(is_log), domain_(domain), support_(finite_part(domain)) {}
+      : domain_(domain), seen_(density, is_log, finite_part(domain)) {}
 
   Cover run() && {
     find_mass();
@@ -33,11 +30,7 @@ class Adapter {
     probe_bulk(mass.log());
     probe_tails(mass.log());
     tighten();
-    if (!is_log_ && top().log_value < maths::log(kLeastDensity) + 45) {
-      throw Refusal(
-          "the density is so small that it underflows where it still has mass.\n"
-          "Give its log instead, with drape::log_density.");
-    }
+    seen_.require_no_underflow();
     Cover cover;
     for (const Span& span : spans_) {
       cover.cells.insert(cover.cells.end(), span.cells.begin(), span.cells.end());
@@ -48,95 +41,13 @@ class Adapter {
   }
 
  private:
-  /// The log-density at x. A probe that the sampler does not need may be undefined.
-  double evaluate(double x, bool is_needed) {
-    if (++evaluations_ > kMaxEvaluations) give_up();
-    const double value = density_(x);
-    const bool is_defined = is_log_ ? value < kInfinity : value >= 0 && value < kInfinity;
-    if (!is_defined && !is_needed) return kNaN;
-    if (!is_defined) {
-      throw Refusal(fmt::format(
-          "the {} is {} at x = {:.9g}.\nNarrow the domain to where the function is defined{}.",
-          is_log_ ? "log-density" : "density", value, x,
-          is_log_ ? "" : ", or give its log if it overflows"));
-    }
-    if (is_log_) return value;
-    return value < kLeastDensity ? -kInfinity : maths::log(value);
-  }
-
-  [[noreturn]] void give_up() const {
-    if (knots_.empty()) {
-      throw Refusal(fmt::format(
-          "no mass was found: the density is zero or undefined at all {} points tried.\nNarrow the "
-          "domain to where it is positive, or give its log, which does not underflow.",
-          kMaxEvaluations));
-    }
-    throw Refusal(fmt::format(
-        "the envelope did not close in {} evaluations; the mode is near x = {:.9g}.\nThe function "
-        "may be too noisy, or narrower than the spacing of doubles there.",
-        kMaxEvaluations, top().x));
-  }
-
-  [[noreturn]] static void not_concave(double low, double x, double high) {
-    throw Refusal(fmt::format(
-        "the density is not log-concave: its log at x = {:.9g} lies below the chord from {:.9g} to "
-        "{:.9g}.\nGive it as a formula, or with a proposal and a bound.",
-        x, low, high));
-  }
-
-  const Knot& top() const {
-    return *std::max_element(knots_.begin(), knots_.end(),
-                             [](auto& a, auto& b) { return a.log_value < b.log_value; });
-  }
-
-  void check_concave(std::size_t index) const {
-    if (index == 0 || index + 1 >= knots_.size()) return;
-    const Knot& a = knots_[index - 1];
-    const Knot& b = knots_[index];
-    const Knot& c = knots_[index + 1];
-    const double width = c.x / 2 - a.x / 2;
-    const double to_a = (c.x / 2 - b.x / 2) / width;
-    const double to_c = (b.x / 2 - a.x / 2) / width;
-    const double slack = 100 * (b.noise() + to_a * a.noise() + to_c * c.noise());
-    if (b.log_value < to_a * a.log_value + to_c * c.log_value - slack) not_concave(a.x, b.x, c.x);
-  }
-
-  /// Evaluates at x and takes in what that shows. Returns the log-density.
-  double visit(double x, bool is_needed = true) {
-    const double log_value = evaluate(x, is_needed);
-    const auto after = std::partition_point(knots_.begin(), knots_.end(),
-                                            [&](const Knot& knot) { return knot.x < x; });
-    const auto index = static_cast<std::size_t>(after - knots_.begin());
-    if (log_value == -kInfinity && !knots_.empty()) {
-      if (index > 0 && after != knots_.end()) not_concave(knots_[index - 1].x, x, after->x);
-      (index == 0 ? support_.low : support_.high) = x;
-      forget_spans(index);
-    } else if (log_value > -kInfinity && (after == knots_.end() || after->x != x)) {
-      knots_.insert(after, {x, log_value});
-      for (const std::size_t near : {index - 1, index, index + 1}) {
-        if (near < knots_.size()) check_concave(near);
-      }
-      spans_.insert(spans_.begin() + static_cast<std::ptrdiff_t>(index), Span{});
-      forget_spans(index);
-    }
-    return log_value;
-  }
-
-  void forget_spans(std::size_t index) {
-    for (std::size_t i = index > 0 ? index - 1 : 0; i < std::min(index + 3, spans_.size()); ++i) {
-      spans_[i].cells.clear();
-    }
-  }
-
-  bool is_inside(double x) const { return x > support_.low && x < support_.high; }
-
   /// Looks for any point with mass: on ever finer grids in x, and in the log of the distance from
   /// zero or from the domain's end.
   void find_mass() {
     const double origin = std::clamp(0.0, support_.low, support_.high);
     const bool is_finite = std::isfinite(domain_.high - domain_.low);
     const auto try_at = [&](double x) {
-      if (knots_.empty() && is_inside(x)) visit(x, false);
+      if (knots_.empty() && seen_.is_inside(x)) seen_.visit(x, false);
     };
     try_at(is_finite ? domain_.low + (domain_.high - domain_.low) / 2 : origin);
     const double unit = std::max(1.0, std::abs(origin) * 1e-3);
@@ -153,32 +64,32 @@ class Adapter {
         try_at(origin - any_scale);
       }
     }
-    if (knots_.empty()) give_up();
+    if (knots_.empty()) seen_.give_up();
   }
 
   /// Steps outward on each side until the log-density falls or the support ends.
   void surround_mode() {
     for (const double direction : {1.0, -1.0}) {
-      double step = std::max(1.0, std::abs(top().x) * 1e-3);
+      double step = std::max(1.0, std::abs(seen_.top().x) * 1e-3);
       for (double growth = 2; !is_closed(direction); growth *= 1.25) {
         const double from = direction > 0 ? knots_.back().x : knots_.front().x;
         const double end = direction > 0 ? support_.high : support_.low;
         const double x =
-            is_inside(from + direction * step) ? from + direction * step : from / 2 + end / 2;
+            seen_.is_inside(from + direction * step) ? from + direction * step : from / 2 + end / 2;
         if (x == from || x == end) break;
-        visit(x);
+        seen_.visit(x);
         step = std::min(step * growth, kLargest / 8);
       }
     }
-    if (knots_.size() == 2) visit(knots_[0].x / 2 + knots_[1].x / 2);
-    if (knots_.size() < 3) give_up();
+    if (knots_.size() == 2) seen_.visit(knots_[0].x / 2 + knots_[1].x / 2);
+    if (knots_.size() < 3) seen_.give_up();
   }
 
   bool is_closed(double direction) const {
     if (knots_.size() < 2) return false;
     if (std::abs(direction > 0 ? support_.high : support_.low) < kLargest) return true;
     const Knot& outer = direction > 0 ? knots_.back() : knots_.front();
-    if (outer.log_value + outer.noise() < top().log_value - 1) return true;
+    if (outer.log_value + outer.noise() < seen_.top().log_value - 1) return true;
     if (std::abs(outer.x) > kLargest / 1e3) {
       throw Refusal(fmt::format(
           "the mass is infinite: the density does not fall as x goes to {}inf.\nGive the domain a "
@@ -192,25 +103,24 @@ class Adapter {
   /// such point to the knots.
   void tighten() {
     for (int overshoots = 0;;) {
-      const double log_negligible = log_chord_mass() - 16;
+      seen_.bound_spans(log_chord_mass() - 16);
       LogSum gap;
       LogSum mass;
-      for (std::size_t i = 0; i < spans_.size(); ++i) {
-        if (spans_[i].cells.empty()) spans_[i] = bound_span(knots_, i, support_, log_negligible);
-        gap.add(spans_[i].log_gap);
-        mass.add(spans_[i].log_mass);
+      for (const Span& span : spans_) {
+        gap.add(span.log_gap);
+        mass.add(span.log_mass);
       }
       if (gap.log() - mass.log() < maths::log(kGapTarget)) return;
       const auto widest = std::max_element(spans_.begin(), spans_.end(),
                                            [](auto& a, auto& b) { return a.log_gap < b.log_gap; });
       const auto index = static_cast<std::size_t>(widest - spans_.begin());
       const std::optional<double> leap = leap_inward(index, overshoots);
-      const double log_value = visit(leap ? *leap : point_in_gap(*widest));
+      const double log_value = seen_.visit(leap ? *leap : point_in_gap(*widest));
       overshoots = is_far_out(log_value) ? overshoots + 1 : 0;
     }
   }
 
-  bool is_far_out(double log_value) const { return log_value < top().log_value - 200; }
+  bool is_far_out(double log_value) const { return log_value < seen_.top().log_value - 200; }
 
   /// After several points in a row that fell far outside the mass, the scale is much smaller than
   /// the span. This closes in on the span's better end by ever larger factors.
@@ -238,7 +148,7 @@ class Adapter {
   }
 
   double point_in_gap(const Span& span) {
-    Uniforms uniforms({.slot = static_cast<std::uint64_t>(evaluations_)});
+    Uniforms uniforms({.slot = static_cast<std::uint64_t>(seen_.evaluations())});
     // From the middle of the gap's mass, where a knot cuts off the most.
     double share = 0.35 + 0.3 * uniforms();
     const Cell* chosen = &span.cells.front();
@@ -261,7 +171,7 @@ class Adapter {
   /// them, so nothing else would ever look there.
   void probe_bulk(double log_mass) {
     constexpr int kProbes = 16;
-    Uniforms uniforms({.slot = static_cast<std::uint64_t>(evaluations_)});
+    Uniforms uniforms({.slot = static_cast<std::uint64_t>(seen_.evaluations())});
     std::vector<double> points;
     double due = uniforms();
     for (const Span& span : spans_) {
@@ -275,7 +185,7 @@ class Adapter {
       }
     }
     for (const double x : points) {
-      if (is_inside(x)) visit(x);
+      if (seen_.is_inside(x)) seen_.visit(x);
     }
   }
 
@@ -285,36 +195,32 @@ class Adapter {
     const double reach = std::max(std::abs(end - mode), scale);
     for (const double factor : {0.3, 1.0, 3.0, 10.0, 30.0, 100.0}) {
       const double x = end + std::copysign(reach * factor, end - mode);
-      if (x > whole.low && x < whole.high && !is_inside(x) && x != end &&
-          evaluate(x, false) > -kInfinity) {
-        not_concave(std::min(x, mode), end, std::max(x, mode));
+      if (x > whole.low && x < whole.high && !seen_.is_inside(x) && x != end &&
+          seen_.evaluate(x, false) > -kInfinity) {
+        refuse_not_concave(std::min(x, mode), end, std::max(x, mode));
       }
     }
   }
 
   /// Looks further out than any sample would, for a heavy tail or a second mode.
   void probe_tails(double log_mass) {
-    const Knot mode = top();
+    const Knot mode = seen_.top();
     const double scale = maths::exp(log_mass - mode.log_value);
     for (const double direction : {1.0, -1.0}) {
       double drop = 0;
-      for (double reach = 2 * scale; drop < 400 && is_inside(mode.x + direction * reach);
+      for (double reach = 2 * scale; drop < 400 && seen_.is_inside(mode.x + direction * reach);
            reach *= 2) {
-        drop = mode.log_value - visit(mode.x + direction * reach, false);
+        drop = mode.log_value - seen_.visit(mode.x + direction * reach, false);
       }
       probe_beyond(direction > 0 ? support_.high : support_.low, mode.x, scale);
     }
   }
 
-  const std::function<double(double)>& density_;
-  bool is_log_;
   Domain domain_;
-  /// The domain, less the stretches found to hold nothing.
-  Domain support_;
-  std::vector<Knot> knots_;
-  /// One more than the knots. A span with no cells is yet to be bounded.
-  std::vector<Span> spans_{1};
-  int evaluations_ = 0;
+  Sightings seen_;
+  const Domain& support_ = seen_.support();
+  const std::vector<Knot>& knots_ = seen_.knots();
+  const std::vector<Span>& spans_ = seen_.spans();
 };
 
 }  // namespace

@@ -47,6 +47,8 @@ bool Patch::cancels_at_ends(double noise) const {
   return cancels(at_low, noise) && cancels(at_high, noise);
 }
 
+bool Patch::is_dark() const { return is_stuck || (is_lost(at_low) && is_lost(at_high)); }
+
 bool is_lost(const Interval& log_value) {
   if (log_value.is_undefined() || log_value.high == kInfinity) return true;
   return log_value.width() > std::max(0.5, 1e-6 * std::abs(log_value.high));

@@ -29,6 +29,8 @@ struct Patch {
   bool is_unbounded() const { return cell.log_scale == kInfinity; }
   double highest_end() const { return std::max(at_low.high, at_high.high); }
   bool cancels_at_ends(double noise) const;
+  /// Its bounds cannot be improved, or its ends say almost nothing.
+  bool is_dark() const;
 };
 
 /// True if an enclosure of a log-density at one point says almost nothing about it.

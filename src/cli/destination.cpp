@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/cleanup.hpp"
+#include "cli/given.hpp"
 
 namespace drape::cli {
 namespace {
@@ -15,6 +16,20 @@ constexpr std::string_view kNowhere = "/dev/null";
       "{} ranks can share only a regular file in the npy or raw format, not CSV, a pipe or "
       "standard output.\nName one, as in -o samples.npy",
       team.size()));
+}
+
+void require_inputs_kept(const SampleOptions& options) {
+  const std::string output = options.writes_standard_output() ? "" : options.output;
+  for (const GivenOption& given : options.given) {
+    const std::string input = GivenColumn(given).path;
+    for (const auto& [flag, path] : {std::pair("-o", output), {"--report", options.report}}) {
+      std::error_code error;
+      if (!std::filesystem::equivalent(input, path, error)) continue;
+      throw Refusal(
+          fmt::format("{} would replace {}, which holds the values of {}; name another file", flag,
+                      input, given.name));
+    }
+  }
 }
 
 }  // namespace
@@ -37,6 +52,7 @@ void require_sensible_output(const SampleOptions& options, const Team& team) {
       !is_special) {
     throw Refusal("-o and --report name the same file");
   }
+  require_inputs_kept(options);
 }
 
 Destination::Destination(const SampleOptions& options, std::uint64_t count, const Slice& slice,

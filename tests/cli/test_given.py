@@ -52,6 +52,13 @@ class Given(ProgramTest):
         np.testing.assert_allclose(np.loadtxt(io.BytesIO(done.stdout)), [2, 7.5], atol=0.08)
         self.assertIn("p.csv, line 3, under 2 lines of text", done.stderr)
 
+    def test_an_input_is_never_replaced(self):
+        (self.folder / "k.csv").write_text("j,k\n1,2\n")
+        for flag in ("-o", "--report"):
+            done = self.sample(*NEAR, "--given", "k=k.csv:2", flag, "./k.csv", status=2)
+            self.assertIn(f"{flag} would replace k.csv", done.stderr)
+        self.assertEqual((self.folder / "k.csv").read_text(), "j,k\n1,2\n")
+
     def test_what_is_read_on_trust_is_shown(self):
         (self.folder / "k.csv").write_text("energy\n1\n\n5\n")
         notes = self.sample(*NEAR, "--given", "k=k.csv").stderr

@@ -96,7 +96,8 @@ TEST(Plain, RefusesBeforeSampling) {
   EXPECT_THAT(making("dnorm(x,0,1.01)", {}, "normal", {}), refuses("too light"));
   EXPECT_THAT(making("dnorm(x)+dnorm(x,137,1e-6)", {}, "normal", 2), refuses("right tail"));
   EXPECT_THAT(making("dnorm(x,1000)", {990, 1010}, "normal", {}), refuses("too light"));
-  EXPECT_THAT(making("1/sqrt(x)", {0, 1}, "uniform", {}), refuses("no usable bound"));
+  EXPECT_THAT(making("1/sqrt(x)", {0, 1}, "uniform", {}), refuses("has a pole at x = 0"));
+  EXPECT_THAT(making("dnorm(x)", {7, 8}, "normal", {}), refuses("needs a bound of 1 and"));
   EXPECT_THAT(making("x", {0, 1}, "uniform", 1e12), refuses("too low ever to finish"));
   EXPECT_THAT(making("x", {-1, 1}, "uniform(-1,1)", 2), refuses("negative"));
   EXPECT_THAT(making("x", {0, 1}, "uniform", -1), refuses("above zero"));

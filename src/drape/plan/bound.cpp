@@ -101,6 +101,22 @@ void require_heavy_tails(const Model& model, const Tape& log_ratio, double log_b
   }
 }
 
+[[noreturn]] void refuse_hopeless(const Model& model, const Peak& peak) {
+  const std::string place = fmt::format("{} = {:.9g}", model.variable, peak.x);
+  if (Surveyor(model.log_density).at(peak.x).low >= kLargest) {
+    throw Refusal(fmt::format(
+        "no usable bound exists for this proposal: the density has a pole at {}.\nNarrow the "
+        "domain, {}",
+        place, kWayOut));
+  }
+  throw Refusal(fmt::format(
+      "no usable bound exists for this proposal: {} needs a bound of {} and the density's whole "
+      "mass is {}, so under one point in {:.0e} would be accepted.\nUse a proposal that follows "
+      "the density more closely, {}",
+      place, format_exp(peak.lower), format_exp(model.cover.log_mass), 1 / kLeastAcceptance,
+      kWayOut));
+}
+
 }  // namespace
 
 Domain reach_of(const Law& law) {
@@ -131,13 +147,7 @@ ProvedBound prove_bound(const Model& model, const Proposal& proposal) {
     require_heavy_tails(model, log_ratio, std::max(peak.lower, given.value_or(needed)));
 
   const double log_hopeless = model.cover.log_mass - maths::log(kLeastAcceptance);
-  if (peak.lower > log_hopeless) {
-    throw Refusal(fmt::format(
-        "no usable bound exists for this proposal: at {} = {:.9g} the density is {} times the "
-        "proposal's, so under one point in {:.0e} would be accepted.\nUse a proposal that follows "
-        "the density more closely, {}",
-        model.variable, peak.x, format_exp(peak.lower), 1 / kLeastAcceptance, kWayOut));
-  }
+  if (peak.lower > log_hopeless) refuse_hopeless(model, peak);
   if (given && peak.lower > level) {
     refuse_bound(model, peak.x, Surveyor(log_g).at(peak.x).low + *given, peak.lower - *given,
                  needed < peak.lower + 1 ? needed : peak.lower);
@@ -152,8 +162,7 @@ ProvedBound prove_bound(const Model& model, const Proposal& proposal) {
   if (log_bound > log_hopeless) {
     throw Refusal(
         fmt::format("the acceptance would be about {}, too low ever to finish.\nLower the bound "
-                    "(the least that "
-                    "holds is {}), or leave --bound out to have one proved.",
+                    "(the least that holds is {}), or leave --bound out to have one proved.",
                     format_exp(model.cover.log_mass - log_bound), format_exp(needed)));
   }
   const double noise = 2 * kTight + 64 * kEpsilon * std::abs(log_bound);

@@ -132,6 +132,80 @@ TEST(RandomFormulas, CheckCatchesOneLoweredCeiling) {
   }
 }
 
+void collect_constants(Tree& tree, std::vector<Tree*>& constants) {
+  if (tree.op == Op::kConstant) constants.push_back(&tree);
+  for (Tree& operand : tree.operands) collect_constants(operand, constants);
+}
+
+/// A family's bounds hold up to a factor that depends on the parameter alone. This is the log of
+/// the most by which no one factor fits the boxes of the member with value `a`.
+double family_breach(const FamilyView& family, const RandomDensity& member, double a, Dice& dice) {
+  const Parameters at{{a}};
+  const Slab& slab = family.slabs[family.slab_of(at, 1)];
+  double over_ceiling = -kInfinity;
+  double over_floor = kInfinity;
+  for (int look = 0; look < 150; ++look) {
+    const auto choice = static_cast<std::uint64_t>(dice.between(0, 1) * 0x1p63) * 2;
+    const Box& box = family.boxes_of(slab).pick_box(choice);
+    const double x = family.place(box.low + dice.between(0.01, 0.99) * box.width, at, false);
+    // Slivers and the rounding of x are the subject of other tests.
+    if (box.width < 1e-6 * (1 + std::abs(x))) continue;
+    const Precision precision(200);
+    const Big value = member.tree.at(x);
+    const Big log = member.is_log ? value : exact(Op::kLog, value);
+    if (Precision::left_range() || log.is_nan() || std::abs(log.rounded()) > 1e9) continue;
+    const double log_ratio = log.rounded() - box.log_scale;
+    over_ceiling = std::max(over_ceiling, log_ratio - std::log(box.bottom + box.height));
+    over_floor = std::min(over_floor, log_ratio - std::log(std::max(box.floor, box.bottom)));
+  }
+  return over_ceiling - over_floor;
+}
+
+TEST(RandomFamilies, LieBetweenFloorAndCeiling) {
+  const int count = 60 * effort();
+  int accepted = 0;
+  for (int seed = 0; seed < count; ++seed) {
+    Dice dice(seed);
+    RandomDensity density = random_density(dice);
+    std::vector<Tree*> constants;
+    collect_constants(density.tree, constants);
+    if (constants.empty()) continue;
+    Tree& parameter = *constants[dice.below(static_cast<int>(constants.size()))];
+    parameter.is_parameter = true;
+    const double low = parameter.constant;
+    const double high = low + 0.1 * (std::abs(low) + 1);
+    Family family{density.tree.text(),
+                  {{"a", low, high}},
+                  density.domain.low,
+                  density.domain.high,
+                  density.is_log};
+    const bool has_moving_end = std::isfinite(density.domain.low) && seed % 2 == 0;
+    if (has_moving_end) family.low = fmt::format("{} + (a - {})/100", density.domain.low, low);
+    std::optional<Sampler> sampler;
+    try {
+      sampler.emplace(family);
+    } catch (const Refusal&) {
+      continue;
+    }
+    ++accepted;
+    for (const double a : {low, high, dice.between(low, high)}) {
+      parameter.constant = a;
+      EXPECT_LT(family_breach(sampler->model().view.family, density, a, dice), 1e-6)
+          << density.description() << " at a = " << a << ", seed " << seed;
+    }
+  }
+  fmt::print("{} families accepted from {} formulas\n", accepted, count);
+  EXPECT_GT(accepted, count / 5);
+}
+
+TEST(RandomFamilies, CheckCatchesTheWrongMember) {
+  const RandomDensity member{{Op::kMul, {{Op::kConstant, {}, 1.5, true}, Tree()}}, {-3, 7}, true};
+  const Sampler sampler(Family{member.tree.text(), {{"a", 1, 2}}, -3, 7, true});
+  Dice dice(1);
+  EXPECT_LT(family_breach(sampler.model().view.family, member, 1.5, dice), 0);
+  EXPECT_GT(family_breach(sampler.model().view.family, member, 1.8, dice), 1e-6);
+}
+
 /// How many of the 2^63 choices lead to each column.
 std::vector<std::uint64_t> weights_in(const AliasTable& table) {
   std::vector<std::uint64_t> weights(table.entries.size());

@@ -85,6 +85,7 @@ Tree random_tree(Dice& dice, int depth) {
 }  // namespace
 
 std::string Tree::text() const {
+  if (is_parameter) return "a";
   if (op == Op::kConstant) return fmt::format("({})", constant);
   std::array<std::string, 3> parts;
   for (std::size_t i = 0; i < operands.size(); ++i) parts[i] = operands[i].text();

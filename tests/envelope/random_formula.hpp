@@ -14,6 +14,8 @@ struct Tree {
   Op op = Op::kVariable;
   std::vector<Tree> operands;
   double constant = 0;
+  /// A constant that the text calls `a`.
+  bool is_parameter = false;
 
   std::string text() const;
   Big at(double x) const;

@@ -63,6 +63,40 @@ TEST(Family, EndsMayMoveWithTheParameters) {
             kFalseAlarm);
 }
 
+TEST(Family, APoleMayRideOnAMovingEnd) {
+  const auto arcsine = [](double x, auto& p) { return std::asin(x / p[0]) * 2 / kPi; };
+  for (const char* text : {"1/sqrt(r^2-x^2)", "(1-(x/r)^2)^-0.5", "(r*r-x*x)^-0.5"}) {
+    EXPECT_GT(family_p_value({text, {{"r", 0.1, 10}}, 0, "r"}, arcsine), kFalseAlarm) << text;
+    EXPECT_GT(family_p_value({text, {{"r", 0.1, 10}}, "-r", "r"},
+                             [&](double x, auto& p) { return (1 + arcsine(x, p)) / 2; }),
+              kFalseAlarm)
+        << text;
+  }
+  EXPECT_GT(
+      family_p_value({"(1-k*x)^(1/k-1)", {{"k", 1e-9, 1.5}}, 0, "1/k"},
+                     [](double x, auto& p) { return -std::expm1(std::log1p(-p[0] * x) / p[0]); }),
+      kFalseAlarm);
+  EXPECT_GT(family_p_value({"sin(x)/sqrt(cos(x)-cos(a))", {{"a", 0.1, 3}}, 0, "a"},
+                           [](double x, auto& p) {
+                             return 1 - std::sqrt(1 - (1 - std::cos(x)) / (1 - std::cos(p[0])));
+                           }),
+            kFalseAlarm);
+  EXPECT_GT(family_p_value({"x^-2/sqrt(1-m/x)", {{"m", 0.1, 10}}, "m"},
+                           [](double x, auto& p) { return std::sqrt(1 - p[0] / x); }),
+            kFalseAlarm);
+}
+
+TEST(Family, APoleMayAppearAtTheEndOfARange) {
+  // Bose-Einstein up to condensation.
+  const Sampler sampler(Family{"sqrt(x)/(exp(x-m)-1)", {{"m", -5, 0}}, 0});
+  const std::vector<double> m{0};
+  const auto samples = sampler.sample(200'000, {.given = {m}});
+  const auto near_pole =
+      std::count_if(samples.begin(), samples.end(), [](double x) { return x < 1e-4; });
+  // The mass there is 2 sqrt(x), out of Gamma(3/2) zeta(3/2).
+  EXPECT_GT(binomial_p_value(static_cast<double>(near_pole), 2e5, 0.02 / 2.315157), kFalseAlarm);
+}
+
 TEST(Family, TakesSeveralParameters) {
   EXPECT_GT(
       family_p_value({"x^(a-1)*(1-x^a)^(b-1)", {{"a", 1, 5}, {"b", 1, 5}}, 0, 1},
@@ -147,8 +181,23 @@ TEST(Family, ABadValueIsAnErrorThatNamesItsIndex) {
   EXPECT_THAT([&] { formula_sampler("beta").sample(10, {.given = {a}}); }, refuses("0 parameters"));
 }
 
+auto making(const Family& family) {
+  return [=] { Sampler{family}; };
+}
+
+TEST(Family, RefusesABadMemberBetweenTheCorners) {
+  EXPECT_THAT(making({"x-0.002+9*(a-0.3)^2", {{"a", 0, 1}}, 0, 1}), refuses("negative for x"));
+  EXPECT_THAT(making({"sqrt(x-1e-9+(a-0.3)^2)", {{"a", 0, 1}}, 0, 1}), refuses("undefined for x"));
+  EXPECT_THAT(making({"sqrt(a^2-0.01)*exp(-x*(2+a))", {{"a", -1, 1}}, 0}), refuses("undefined"));
+  EXPECT_THAT(making({"x-b-1e-4+(a-0.3)^2", {{"b", 1, 2}, {"a", 0, 1}}, "b", 3}),
+              refuses("negative for x"));
+  // A lone 0/0 in a normalising factor changes no shape.
+  EXPECT_NO_THROW(making({"abs(k/sinh(k))*exp(k*x)", {{"k", -4, 4}}, -1, 1})());
+}
+
 TEST(Family, RefusalsNameTheParameters) {
-  const auto making = [](const Family& family) { return [=] { Sampler{family}; }; };
+  EXPECT_THAT(making({"abs(x-a)^-0.5", {{"a", 0.2, 0.8}}, 0, 1}), refuses("only as an end"));
+  EXPECT_THAT(making({"abs(x-2*a)^-0.5*exp(-x)", {{"a", 1, 2}}, "a"}), refuses("near x - LOW = "));
   EXPECT_THAT(making({"x^(a-1)*exp(-x)", {{"a", 0, 1}}, 0}),
               refuses("at a = 0, the mass is infinite"));
   EXPECT_THAT(making({"1-2*exp(-(100*(a-0.3))^2)*x", {{"a", 0, 1}}, 0, 1}), refuses("negative"));

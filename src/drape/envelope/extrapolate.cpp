@@ -98,7 +98,9 @@ Extrapolation extrapolate_pole(Surveyor& surveyor, double pole, double blur, dou
     probes = {probes[1],
               probes[2],
               {log_distance, value.high, value.width() + 2 * power * (blur / distance)}};
-    sharp = is_lost(value) || distance < 16 * blur ? 0 : sharp + 1;
+    // A family's noise is that of its central member, and misses underflow in the highest one.
+    const double nearest = std::max(16 * blur, surveyor.is_family() ? 1e-290 : 0);
+    sharp = is_lost(value) || distance < nearest ? 0 : sharp + 1;
     if (sharp < 3) continue;
     const Power inner(probes[0], probes[1]);
     const Power outer(probes[1], probes[2]);

@@ -80,7 +80,7 @@ Cover SlabSurvey::cover(const std::vector<Interval>& box, const Slab& slab) cons
     for (std::size_t i = 0; i < box.size(); ++i) variables.push_back(Interval::point(values[i]));
   }
   Surveyor surveyor(tilted_, variables, {.gap = 0.01, .easy_patches = 120, .most_patches = 2500});
-  return cover_slab(surveyor, problem_.domain, problem_.names[0]);
+  return cover_slab(surveyor, problem_.domain, problem_.name_of_t);
 }
 
 }  // namespace drape

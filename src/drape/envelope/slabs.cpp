@@ -37,6 +37,7 @@ struct Piece {
   double acceptance() const {
     return obstacle.empty() ? maths::exp(cover.log_mass_lower - cover.log_mass_upper) : -1;
   }
+  bool fails() const { return !(acceptance() >= kLeastAcceptance); }
 };
 
 class Slicer {
@@ -55,12 +56,11 @@ class Slicer {
     // First by the quick estimate of slack, then by what the proofs themselves achieve.
     const std::size_t most = kMostSlabs[count_ - 1];
     do {
-      for_each_new([&](Piece& piece) { look_at(piece); });
+      for_each(pieces_, [&](Piece& piece) { look_at(piece); });
     } while (split_worst(
         most, [&](const Piece& piece) { return piece.slack() - kSlackTarget[count_ - 1]; }));
     do {
-      for_each_new([&](Piece& piece) { cover(piece); });
-      vet_first_failure();
+      cover_new();
     } while (split_worst(most + most / 2,
                          [](const Piece& piece) { return kPoorAcceptance - piece.acceptance(); }));
     return gathered();
@@ -68,9 +68,9 @@ class Slicer {
 
  private:
   template <class Work>
-  void for_each_new(Work work) {
-    cpu::in_parallel(pieces_.size(), 0, [&](std::uint64_t i) {
-      work(pieces_[i]);
+  static void for_each(std::span<Piece> pieces, Work work) {
+    cpu::in_parallel(pieces.size(), 0, [&](std::uint64_t i) {
+      work(pieces[i]);
       return true;
     });
   }
@@ -94,13 +94,40 @@ class Slicer {
     }
   }
 
-  /// A slab may fail for being too wide, or because its members do. The second needs no more
-  /// splits.
-  void vet_first_failure() const {
-    const auto failed = std::find_if(pieces_.begin(), pieces_.end(),
-                                     [](const Piece& piece) { return !piece.obstacle.empty(); });
-    if (failed == pieces_.end()) return;
-    problem_.vet({failed->shape.slab.centre, failed->shape.slab.centre + count_});
+  /// The piece cut down to one bin, at `share` of the way along every axis.
+  Piece bin_of(const Piece& piece, double share) const {
+    Piece bin;
+    for (std::size_t i = 0; i < count_; ++i) {
+      const std::uint32_t steps =
+          std::min((1U << piece.size_bits[i]) - 1, axes_[i].last_bin - piece.first[i]);
+      bin.first[i] = piece.first[i] + static_cast<std::uint32_t>(share * steps);
+    }
+    return bin;
+  }
+
+  /// A slab may fail for being too wide, or because a member or a single bin does. No split mends
+  /// those, and failing proofs are the slow ones.
+  void vet_failure(const Piece& piece) const {
+    problem_.vet({piece.shape.slab.centre, piece.shape.slab.centre + count_});
+    for (const double share : {0.0, 0.5, 1.0}) {
+      Piece bin = bin_of(piece, share);
+      cover(bin);
+      if (bin.fails()) refuse(bin);
+    }
+  }
+
+  /// Covers the new pieces, a share at a time so that a hopeless family is refused early.
+  void cover_new() {
+    constexpr std::size_t kShare = 32;
+    bool has_vetted = false;
+    for (std::size_t first = 0, count = kShare; first < pieces_.size();
+         first += count, count *= 4) {
+      const auto share = std::span(pieces_).subspan(first, std::min(count, pieces_.size() - first));
+      for_each(share, [&](Piece& piece) { cover(piece); });
+      const auto failed = std::find_if(share.begin(), share.end(),
+                                       [](const Piece& piece) { return piece.fails(); });
+      if (failed != share.end() && !std::exchange(has_vetted, true)) vet_failure(*failed);
+    }
   }
 
   /// The axis that can be split with the most slack, or else with the most bins.
@@ -149,8 +176,9 @@ class Slicer {
             ? "its shape changes too fast with the parameters"
             : std::string_view(piece.obstacle).substr(0, piece.obstacle.find(".\n"));
     throw Refusal(fmt::format(
-        "no one envelope holds the density for all {}: {}.\nNarrow the ranges. If a parameter only "
-        "shifts or scales the variable, sample without it and apply it afterwards.",
+        "no one envelope holds the density for all {}: {}.\nNarrow the ranges, or keep them clear "
+        "of those values. A pole or a 0/0 may move only as an end of the domain. If a parameter "
+        "only shifts or scales the variable, sample without it and apply it afterwards.",
         fmt::join(ranges, " and "), cause));
   }
 
@@ -181,7 +209,7 @@ class Slicer {
     }
     result.guide.resize(bins);
     for (Piece& piece : pieces_) {
-      if (!(piece.acceptance() >= kLeastAcceptance)) refuse(piece);
+      if (piece.fails()) refuse(piece);
       mark(result, piece, spare_bits, 0, 0);
       result.least_acceptance = std::min(result.least_acceptance, piece.acceptance());
       result.mean_acceptance += piece.acceptance() / static_cast<double>(pieces_.size());

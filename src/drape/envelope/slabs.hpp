@@ -18,6 +18,8 @@ struct FamilyProblem {
   Tape domain_width;
   /// Of t.
   Domain domain;
+  std::string name_of_t;
+  /// Of x, and then of the parameters.
   std::vector<std::string> names;
   std::vector<Interval> ranges;
   /// Throws a `Refusal` if the one member with these values cannot be sampled. Else it

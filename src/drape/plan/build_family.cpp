@@ -1,10 +1,12 @@
 #include <fmt/format.h>
 
 #include "drape/cpu/parallel.hpp"
+#include "drape/envelope/bad_member.hpp"
 #include "drape/envelope/cover.hpp"
 #include "drape/envelope/envelope.hpp"
 #include "drape/error.hpp"
 #include "drape/formula/encloser.hpp"
+#include "drape/formula/end_distance.hpp"
 #include "drape/formula/shape.hpp"
 #include "drape/formula/tidy.hpp"
 #include "drape/plan/build.hpp"
@@ -102,49 +104,66 @@ FamilyProblem start_problem(const Family& family) {
   return problem;
 }
 
-/// Writes the log-density and the width of the domain in terms of t.
-void map_variable(FamilyProblem& problem, const Formulas& formulas, const Tape& log_density) {
+/// A tape of x and the parameters, as one of t and the parameters.
+Tape in_terms_of_t(const Tape& tape, const Formulas& formulas, std::size_t parameters) {
   const Mapping mapping = mapping_of(formulas);
   Recorder recorder;
-  const std::size_t count = problem.names.size();
-  std::vector<Expr> variables = variables_from(recorder, 0, count);
+  std::vector<Expr> variables = variables_from(recorder, 0, 1 + parameters);
   const Expr t = variables[0];
   const Expr low = replay(formulas.low, recorder, std::span(variables).subspan(1));
   const Expr high = replay(formulas.high, recorder, std::span(variables).subspan(1));
-  const NodeId root = replay(log_density, recorder, variables).id_in(recorder);
-
-  // The distance of x from a moving end is a multiple of t or 1 - t, with nothing left to cancel.
-  Tape tape(recorder.nodes().begin(), recorder.nodes().begin() + root + 1);
-  const auto substitute = [&](const Expr& distance, const Expr& value) {
-    if (distance.op() != Op::kSub || distance.id_in(recorder) > root) return;
-    tape[distance.id_in(recorder)] = {.op = Op::kVariable,
-                                      .value = static_cast<double>(variables.size())};
-    variables.push_back(value);
-  };
-  const Expr length = mapping == Mapping::kBetween ? high - low : Expr(1);
-  if (mapping == Mapping::kBetween || mapping == Mapping::kFromLow) substitute(t - low, t * length);
-  if (mapping == Mapping::kBetween) substitute(high - t, (1 - t) * length);
-  if (mapping == Mapping::kFromHigh) substitute(high - t, -t);
+  std::optional<End> low_end;
+  std::optional<End> high_end;
+  if (mapping == Mapping::kFromLow) low_end = {low, t};
+  if (mapping == Mapping::kFromHigh) high_end = {high, t};
+  if (mapping == Mapping::kBetween) {
+    low_end = {low, t * (high - low)};
+    high_end = {high, -((1 - t) * (high - low))};
+  }
   variables[0] = mapped(mapping, t, low, high);
-  problem.log_density = recorder.tape(replay(tape, recorder, variables).id_in(recorder));
+  const Expr result = replay_from_ends(tape, variables, low_end, high_end, t < 0.5);
+  return recorder.tape(result.id_in(recorder));
+}
 
+/// Says what t is: its domain, its name in messages, and the width that must stay above zero.
+void map_domain(FamilyProblem& problem, const Formulas& formulas) {
+  Recorder recorder;
+  const std::vector<Expr> parameters = variables_from(recorder, 1, problem.ranges.size());
+  const Expr low = replay(formulas.low, recorder, parameters);
+  const Expr high = replay(formulas.high, recorder, parameters);
+  const std::string& x = problem.names[0];
   Expr width = 1;
-  switch (mapping) {
-    case Mapping::kFixed: problem.domain = {*low.constant(), *high.constant()}; break;
+  switch (mapping_of(formulas)) {
+    case Mapping::kFixed:
+      problem.domain = {*low.constant(), *high.constant()};
+      problem.name_of_t = x;
+      break;
     case Mapping::kBetween:
       problem.domain = {0, 1};
-      width = length;
+      problem.name_of_t = fmt::format("({} - LOW)/(HIGH - LOW)", x);
+      width = high - low;
       break;
     case Mapping::kFromLow:
       problem.domain = {0, kInfinity};
+      problem.name_of_t = x + " - LOW";
       width = 1 + abs(low);
       break;
     case Mapping::kFromHigh:
       problem.domain = {-kInfinity, 0};
+      problem.name_of_t = x + " - HIGH";
       width = 1 + abs(high);
       break;
   }
   problem.domain_width = recorder.tape(width.id_in(recorder));
+}
+
+/// Refuses a member between the corners that is negative or undefined, which a slab's bounds would
+/// take for rounding. `log_density` is of t, and still has its terms without t.
+void vet_inside(const FamilyProblem& problem, const Tape& log_density) {
+  const Domain reach = finite_part(problem.domain);
+  std::vector<Interval> ranges = problem.ranges;
+  ranges.insert(ranges.begin(), {reach.low, reach.high});
+  if (const auto values = find_bad_member(log_density, ranges)) problem.vet(*values);
 }
 
 void compile(Model& model, const FamilyProblem& problem, const Formulas& formulas) {
@@ -200,7 +219,10 @@ std::shared_ptr<const Model> build_family(const Family& family) {
   std::vector<Interval> ranges = problem.ranges;
   ranges.insert(ranges.begin(), {reach.low, reach.high});
   const LogForm form = log_form(tidy(formulas.density, ranges), family.is_log, ranges);
-  map_variable(problem, formulas, shape_only(form.log_density, typical));
+  map_domain(problem, formulas);
+  vet_inside(problem, in_terms_of_t(form.log_density, formulas, names.size()));
+  problem.log_density =
+      in_terms_of_t(shape_only(form.log_density, typical), formulas, names.size());
   FamilyCover cover = cover_family(problem);
 
   auto model = std::make_shared<Model>();

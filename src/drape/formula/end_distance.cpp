@@ -1,0 +1,156 @@
+#include "drape/formula/end_distance.hpp"
+
+#include <cmath>
+
+namespace drape {
+namespace {
+
+/// A node's value at an end, and how far its value at x is from that.
+struct Change {
+  Expr at_end;
+  Expr by;
+};
+using Changes = std::vector<std::optional<Change>>;
+
+bool is_same(const Expr& a, const Expr& b) {
+  return a.same_node(b) || (a.constant() && a.constant() == b.constant());
+}
+
+Expr unsigned_part(const Expr& a) { return a.op() == Op::kNeg ? a.operand(0) : a; }
+
+/// The next four are exact on paper, and see what cancels.
+Expr minus(const Expr& a, const Expr& b) { return is_same(a, b) ? 0 : a - b; }
+
+Expr plus(const Expr& a, const Expr& b) { return is_same(a, -b) ? 0 : a + b; }
+
+Expr over(const Expr& a, const Expr& b) {
+  if (a.is(0)) return 0;
+  if (is_same(a, b)) return 1;
+  return is_same(a, -b) ? -1 : a / b;
+}
+
+Expr times(const Expr& a, const Expr& b) {
+  if (a.is(0) || b.is(0)) return 0;
+  for (const auto& [factor, quotient] : {std::pair(a, b), std::pair(b, a)}) {
+    if (quotient.op() == Op::kDiv && is_same(quotient.operand(1), factor))
+      return quotient.operand(0);
+  }
+  return a * b;
+}
+
+/// True if `op` on these constants may round. A sum that is zero only by rounding is no zero.
+bool may_round(Op op, double a, double b) {
+  if (op == Op::kNeg || a == 0 || b == 0) return false;
+  if (op == Op::kCos) return true;
+  if (op != Op::kMul && op != Op::kWholePower && std::abs(a) == std::abs(b)) return false;
+  if (op == Op::kDiv) return std::fma(a / b, b, -a) != 0;
+  if (op == Op::kAdd || op == Op::kSub) {
+    const double term = op == Op::kAdd ? b : -b;
+    return (a + term) - a != term || (a + term) - term != a;
+  }
+  const double factor = op == Op::kMul ? b : a;
+  return std::fma(a, factor, -(a * factor)) != 0;
+}
+
+/// `u` and `v` are the operands at x. Nothing for an op with no rule.
+std::optional<Change> change_of(Op op, const Change& a, const Change& b, const Expr& u,
+                                const Expr& v) {
+  const auto first = a.at_end.constant();
+  const auto second = b.at_end.constant();
+  if (first && second && may_round(op, *first, *second)) return {};
+  switch (op) {
+    case Op::kAdd: return Change{plus(a.at_end, b.at_end), a.by + b.by};
+    case Op::kSub: return Change{minus(a.at_end, b.at_end), a.by - b.by};
+    case Op::kNeg: return Change{-a.at_end, -a.by};
+    case Op::kMul: return Change{times(a.at_end, b.at_end), times(a.by, v) + times(a.at_end, b.by)};
+    case Op::kDiv: {
+      // A divisor that may be zero at the end leaves no value there to measure from.
+      if (!b.by.is(0) && !(b.at_end.constant().value_or(0) != 0 || is_same(a.at_end, b.at_end)))
+        return {};
+      const Expr at_end = over(a.at_end, b.at_end);
+      return Change{at_end, over(a.by - times(at_end, b.by), v)};
+    }
+    case Op::kWholePower:
+      if (!v.is(2)) return {};
+      return Change{pow(unsigned_part(a.at_end), 2), times(a.by, u + a.at_end)};
+    case Op::kCos:
+      return Change{cos(unsigned_part(a.at_end)), -2 * sin((u + a.at_end) / 2) * sin(a.by / 2)};
+    default: return {};
+  }
+}
+
+/// Follows a tape's nodes from one end.
+class EndWatch {
+ public:
+  explicit EndWatch(const std::optional<End>& end) : end_(end) {}
+
+  /// Takes each node in turn, with its `value` and those of the nodes before. Returns the node in
+  /// terms of the offset, if it is zero at the end or the log of such a zero.
+  std::optional<Expr> next(const Node& node, const Expr& value, std::span<const Expr> before,
+                           bool uses_x) {
+    if (!end_) return {};
+    const std::optional<Change> change = uses_x ? follow(node, before) : Change{value, 0};
+    changes_.push_back(change);
+    if (!uses_x) return {};
+    if (node.op == Op::kLog1p) {
+      const std::optional<Change>& inner = changes_[node.operands[0]];
+      if (inner && inner->at_end.is(-1)) return log(inner->by);
+    }
+    const bool is_sum = node.op == Op::kAdd || node.op == Op::kSub;
+    return is_sum && change && change->at_end.is(0) ? std::optional(change->by) : std::nullopt;
+  }
+
+ private:
+  std::optional<Change> follow(const Node& node, std::span<const Expr> before) const {
+    if (node.op == Op::kVariable) return Change{end_->place, end_->offset};
+    const NodeId first = node.operands[0];
+    const NodeId second = node.operands[arity(node.op) > 1 ? 1 : 0];
+    if (!changes_[first] || !changes_[second]) return {};
+    return change_of(node.op, *changes_[first], *changes_[second], before[first], before[second]);
+  }
+
+  std::optional<End> end_;
+  Changes changes_;
+};
+
+}  // namespace
+
+Expr replay_from_ends(const Tape& tape, std::span<const Expr> variables,
+                      const std::optional<End>& low, const std::optional<End>& high,
+                      const Expr& is_low_nearer) {
+  Recorder& recorder = *variables[0].recorder();
+  EndWatch low_watch(low);
+  EndWatch high_watch(high);
+  std::vector<Expr> made;
+  std::vector<bool> uses_x;
+  for (const Node& node : tape) {
+    std::array<Expr, 3> operands;
+    bool varies = node.op == Op::kVariable && node.value == 0;
+    for (int i = 0; i < arity(node.op); ++i) {
+      operands[i] = made[node.operands[i]];
+      varies = varies || uses_x[node.operands[i]];
+    }
+    Expr value;
+    if (node.op == Op::kConstant) {
+      value = Expr::constant(recorder, node.value);
+    } else if (node.op == Op::kVariable) {
+      value = variables[static_cast<std::size_t>(node.value)];
+    } else {
+      value = apply(node.op, operands[0], operands[1], operands[2]);
+    }
+    const std::optional<Expr> from_low = low_watch.next(node, value, made, varies);
+    const std::optional<Expr> from_high = high_watch.next(node, value, made, varies);
+    // Each form is good near its own end, and log1p also where its argument is small.
+    const bool needs_both = low && high && (node.op == Op::kLog1p || (from_low && from_high));
+    if (needs_both && (from_low || from_high)) {
+      value = where(is_low_nearer, from_low.value_or(value), from_high.value_or(value));
+    } else {
+      value = from_low.value_or(from_high.value_or(value));
+    }
+    made.push_back(value);
+    uses_x.push_back(varies);
+  }
+  return made.back();
+}
+
+}  // namespace drape

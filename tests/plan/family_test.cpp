@@ -30,6 +30,9 @@ TEST(Family, FollowsEachSamplesOwnParameters) {
   EXPECT_GT(family_p_value({"dcauchy(x,m)", {{"m", -5, 5}}},
                            [](double x, auto& p) { return 0.5 + std::atan(x - p[0]) / kPi; }),
             kFalseAlarm);
+  EXPECT_GT(family_p_value({"dlnorm(x,0,s)", {{"s", 0.1, 2}}, 0},
+                           [](double x, auto& p) { return normal_cdf(std::log(x) / p[0]); }),
+            kFalseAlarm);
   EXPECT_GT(family_p_value({"where(x<p,1,0)", {{"p", 0.1, 1}}, 0, 1},
                            [](double x, auto& p) { return x / p[0]; }),
             kFalseAlarm);

@@ -45,7 +45,9 @@ class Search {
       // Doubt that one member shows too is not for a narrower range of parameters to settle.
       const std::size_t axis = own.partial ? 0 : parameter_to_split(region);
       const Interval side = region.sides[axis];
-      const auto middle = split_point(side.low, side.high);
+      // Halving by value keeps the member that a refusal names at an ordinary size.
+      const auto middle =
+          axis > 0 && side.contains(0) ? side.middle() : split_point(side.low, side.high);
       if (!middle || (axis > 0 && steps_between(side.low, side.high) < kLoneValue)) continue;
       for (const Interval half : {Interval{side.low, *middle}, Interval{*middle, side.high}}) {
         region.sides[axis] = half;

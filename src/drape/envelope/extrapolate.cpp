@@ -76,10 +76,9 @@ Extrapolation fit_pole(const std::array<Probe, 3>& probes, double log_radius) {
   return fit;
 }
 
-}  // namespace
-
-Extrapolation extrapolate_pole(Surveyor& surveyor, double pole, double blur, double edge,
-                               double limit) {
+/// `extrapolate_pole`, from probes no closer to the pole than `nearest`.
+Extrapolation fit_outward(Surveyor& surveyor, double pole, double blur, double edge, double limit,
+                          double nearest) {
   constexpr double kStep = 4;
   const double log_radius = maths::log(std::abs(edge - pole));
   Extrapolation best;
@@ -98,8 +97,6 @@ Extrapolation extrapolate_pole(Surveyor& surveyor, double pole, double blur, dou
     probes = {probes[1],
               probes[2],
               {log_distance, value.high, value.width() + 2 * power * (blur / distance)}};
-    // A family's noise is that of its central member, and misses underflow in the highest one.
-    const double nearest = std::max(16 * blur, surveyor.is_family() ? 1e-290 : 0);
     sharp = is_lost(value) || distance < nearest ? 0 : sharp + 1;
     if (sharp < 3) continue;
     const Power inner(probes[0], probes[1]);
@@ -114,6 +111,16 @@ Extrapolation extrapolate_pole(Surveyor& surveyor, double pole, double blur, dou
     }
   }
   return best;
+}
+
+}  // namespace
+
+Extrapolation extrapolate_pole(Surveyor& surveyor, double pole, double blur, double edge,
+                               double limit) {
+  const Extrapolation fit = fit_outward(surveyor, pole, blur, edge, limit, 16 * blur);
+  if (fit.result != Result::kDiverges || !surveyor.is_family()) return fit;
+  // A family's noise is that of its central member, and misses underflow in the highest one.
+  return fit_outward(surveyor, pole, blur, edge, limit, std::max(16 * blur, 1e-290));
 }
 
 Extrapolation extrapolate_tail(Surveyor& surveyor, double centre, double edge,

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <span>
+#include <string>
+#include <vector>
+
 #include "c/drape.h"
 #include "drape/drape.hpp"
 #include "drape/float_mode.hpp"
@@ -27,6 +31,20 @@ template <class Pointee>
 Pointee* non_null(Pointee* pointer, const char* name) {
   if (pointer == nullptr) refuse_null(name);
   return pointer;
+}
+
+/// An empty array may be null.
+template <class Element>
+std::span<Element> array_of(Element* data, size_t count, const char* name) {
+  if (count > PTRDIFF_MAX / sizeof(Element)) {
+    throw Refusal(std::string(name) + " cannot hold " + std::to_string(count) + " values");
+  }
+  return {count == 0 ? data : non_null(data, name), count};
+}
+
+inline std::vector<double> vector_of(const double* data, size_t count, const char* name) {
+  const std::span<const double> values = array_of(data, count, name);
+  return {values.begin(), values.end()};
 }
 
 template <class Work>

@@ -35,11 +35,16 @@ typedef struct drape_density drape_density;
 /* An opaque function. It is called from several threads at once, and only inside the domain. To
  * give up, return NaN. `context` must outlive every sampler and view that is made of it. */
 typedef double (*drape_function)(double x, void* context);
+/* The same for several variables, whose values `x` holds in order. */
+typedef double (*drape_joint_function)(const double* x, void* context);
 
 /* A density need not be normalised. Its domain starts as the real line. */
 drape_status drape_density_from_formula(const char* formula, drape_density** density);
 drape_status drape_density_from_function(drape_function function, void* context,
                                          drape_density** density);
+/* Its variables come from drape_density_add_variable. */
+drape_status drape_density_from_joint_function(drape_joint_function function, void* context,
+                                               drape_density** density);
 /* Like the other destroy functions, it accepts NULL. */
 void drape_density_destroy(drape_density* density);
 
@@ -57,6 +62,14 @@ drape_status drape_density_set_constant(drape_density* density, const char* name
 drape_status drape_density_add_parameter(drape_density* density, const char* name, double low,
                                          double high);
 
+/* For several variables: call this for each, in the order of the output, instead of setting the
+ * domain and the variable. There may be up to 10. A function's need no name, which may be NULL. */
+drape_status drape_density_add_variable(drape_density* density, const char* name, double low,
+                                        double high);
+/* With several variables, scales the work that set-up may spend on a higher acceptance. It lies
+ * between 0.01 and 100, and starts as 1. */
+drape_status drape_density_set_effort(drape_density* density, double effort);
+
 /* ---- Samplers ---- */
 
 typedef struct drape_sampler drape_sampler;
@@ -65,7 +78,8 @@ typedef struct drape_sampler drape_sampler;
 drape_status drape_sampler_create(const drape_density* density, drape_sampler** sampler);
 
 /* Plain rejection, with density <= *bound * proposal, for a proposal such as "laplace(0, 1)". A
- * formula's bound is verified, or found if NULL. A function's is checked at every point. */
+ * formula's bound is verified, or found if NULL. A function's is checked at every point.
+ * Several variables take "box", "uniform(...)", "normal(...)" or "t(df, ...)". */
 drape_status drape_sampler_create_plain(const drape_density* density, const char* proposal,
                                         const double* bound, drape_sampler** sampler);
 
@@ -80,6 +94,23 @@ drape_status drape_sampler_create_custom(const drape_density* density,
                                          const drape_proposal* proposal, double bound,
                                          drape_sampler** sampler);
 
+/* Plain rejection in d variables, from a Student t, or a normal if `df` is infinite. `mean` holds d
+ * numbers, and `covariance`, which is that of the normal that it tends to, d by d. */
+drape_status drape_sampler_create_elliptical(const drape_density* density, double df,
+                                             const double* mean, const double* covariance,
+                                             const double* bound, drape_sampler** sampler);
+
+/* The caller's own proposal for several variables. `sample` writes a point to `x`. */
+typedef struct drape_joint_proposal {
+  void (*sample)(double (*uniform)(void* source), void* source, double* x, void* context);
+  drape_joint_function log_density;
+  void* context;
+} drape_joint_proposal;
+
+drape_status drape_sampler_create_joint_custom(const drape_density* density,
+                                               const drape_joint_proposal* proposal, double bound,
+                                               drape_sampler** sampler);
+
 /* Adaptive rejection, for a function whose log is concave. */
 drape_status drape_sampler_create_log_concave(const drape_density* density,
                                               drape_sampler** sampler);
@@ -90,6 +121,9 @@ drape_status drape_sampler_create_beneath(const drape_density* density, const dr
                                           double bound, drape_sampler** sampler);
 
 void drape_sampler_destroy(drape_sampler* sampler);
+
+/* How many numbers make one sample. */
+drape_status drape_sampler_variables(const drape_sampler* sampler, size_t* variables);
 
 /* What set-up found. */
 typedef struct drape_facts {
@@ -140,11 +174,17 @@ typedef struct drape_report {
   const char* backend;
 } drape_report;
 
-/* Fill host memory. `report` may be NULL. */
+/* Fill host memory. `count` is the length of `out`, here and below: n samples of d variables are n
+ * rows, and n * d numbers. `report` may be NULL. */
 drape_status drape_fill_double(const drape_sampler* sampler, double* out, size_t count,
                                const drape_draw* draw, drape_report* report);
 drape_status drape_fill_float(const drape_sampler* sampler, float* out, size_t count,
                               const drape_draw* draw, drape_report* report);
+
+/* Fills one array of host memory for each of the `variables`, each with `count` numbers. */
+drape_status drape_fill_columns(const drape_sampler* sampler, int type, void* const* columns,
+                                size_t variables, size_t count, const drape_draw* draw,
+                                drape_report* report);
 
 /* ---- GPUs. Work runs on the current device; `cuda_stream` is a cudaStream_t, or NULL. ---- */
 
@@ -154,6 +194,11 @@ drape_status drape_check_cuda(void);
 /* Fills device memory in the order of the stream, and waits for that. */
 drape_status drape_fill_device(const drape_sampler* sampler, int type, void* out, size_t count,
                                const drape_draw* draw, void* cuda_stream, drape_report* report);
+
+/* The same with one array for each variable. The list `columns` itself is in host memory. */
+drape_status drape_fill_device_columns(const drape_sampler* sampler, int type, void* const* columns,
+                                       size_t variables, size_t count, const drape_draw* draw,
+                                       void* cuda_stream, drape_report* report);
 
 /* Device memory in which enqueued kernels leave their counts and faults. */
 typedef struct drape_device_status drape_device_status;
@@ -173,7 +218,7 @@ drape_status drape_collect(const drape_sampler* sampler, const drape_device_stat
 
 /* ---- One sample at a time ---- */
 
-/* A sampler with a type, a seed and a stream. Worth making once, outside a loop. */
+/* A sampler of one variable with a type, a seed and a stream. Make it once, outside a loop. */
 typedef struct drape_view drape_view;
 
 drape_status drape_view_create(const drape_sampler* sampler, int type, uint64_t seed,

@@ -1,9 +1,11 @@
 // Many samples at once, in host or device memory.
 #include <span>
 #include <string>
+#include <vector>
 
 #include "c/boundary.hpp"
 
+using drape::c::array_of;
 using drape::c::guarded;
 using drape::c::non_null;
 
@@ -12,15 +14,6 @@ struct drape_device_status {
 };
 
 namespace {
-
-/// An empty array may be null.
-template <class Element>
-std::span<Element> array_of(Element* data, size_t count, const char* name) {
-  if (count > PTRDIFF_MAX / sizeof(Element)) {
-    throw drape::Refusal(std::string(name) + " cannot hold " + std::to_string(count) + " values");
-  }
-  return {count == 0 ? data : non_null(data, name), count};
-}
 
 drape::Draw draw_of(const drape_draw* source) {
   if (source == nullptr) return {};
@@ -64,6 +57,30 @@ drape_status on_device(const drape_sampler* sampler, int type, void* out, size_t
   });
 }
 
+/// Calls `use` with the sampler and a vector of `Span`s of the right type.
+template <template <class> class Span, class Use>
+drape_status in_columns(const drape_sampler* sampler, int type, void* const* columns,
+                        size_t variables, size_t count, Use use) {
+  return guarded([&] {
+    const drape::Sampler& source = non_null(sampler, "the sampler")->sampler;
+    if (variables != source.variables()) {
+      throw drape::Refusal("there are " + std::to_string(variables) + " columns for " +
+                           std::to_string(source.variables()) + " variables");
+    }
+    const auto use_as = [&]<class Real>(Real /*type*/) {
+      std::vector<Span<Real>> spans;
+      for (void* column : array_of(columns, variables, "the list of columns")) {
+        spans.emplace_back(array_of(static_cast<Real*>(column), count, "a column").data(), count);
+      }
+      use(source, spans);
+    };
+    drape::c::is_float(type) ? use_as(float{}) : use_as(double{});
+  });
+}
+
+template <class Real>
+using HostSpan = std::span<Real>;
+
 }  // namespace
 
 drape_status drape_fill_double(const drape_sampler* sampler, double* out, size_t count,
@@ -74,6 +91,15 @@ drape_status drape_fill_double(const drape_sampler* sampler, double* out, size_t
 drape_status drape_fill_float(const drape_sampler* sampler, float* out, size_t count,
                               const drape_draw* draw, drape_report* report) {
   return fill_host(sampler, out, count, draw, report);
+}
+
+drape_status drape_fill_columns(const drape_sampler* sampler, int type, void* const* columns,
+                                size_t variables, size_t count, const drape_draw* draw,
+                                drape_report* report) {
+  const auto fill = [&](const drape::Sampler& source, const auto& spans) {
+    pass_on(source.fill(spans, draw_of(draw)), report);
+  };
+  return in_columns<HostSpan>(sampler, type, columns, variables, count, fill);
 }
 
 drape_status drape_check_cuda() {
@@ -88,6 +114,15 @@ drape_status drape_fill_device(const drape_sampler* sampler, int type, void* out
   return on_device(sampler, type, out, count, [&](const drape::Sampler& source, auto span) {
     pass_on(source.fill(span, draw_of(draw), static_cast<drape::CudaStream>(cuda_stream)), report);
   });
+}
+
+drape_status drape_fill_device_columns(const drape_sampler* sampler, int type, void* const* columns,
+                                       size_t variables, size_t count, const drape_draw* draw,
+                                       void* cuda_stream, drape_report* report) {
+  const auto fill = [&](const drape::Sampler& source, const auto& spans) {
+    pass_on(source.fill(spans, draw_of(draw), static_cast<drape::CudaStream>(cuda_stream)), report);
+  };
+  return in_columns<drape::DeviceSpan>(sampler, type, columns, variables, count, fill);
 }
 
 drape_status drape_device_status_create(drape_device_status** status) {

@@ -1,81 +1,56 @@
-// Densities, and the samplers made of them.
+// Samplers, made of densities.
 #include <optional>
-#include <string>
-#include <variant>
 #include <vector>
 
-#include "c/boundary.hpp"
+#include "c/density.hpp"
 
+using drape::JointProposal;
 using drape::Refusal;
 using drape::Sampler;
 using drape::c::create;
+using drape::c::density_of;
+using drape::c::domain_of;
 using drape::c::guarded;
 using drape::c::non_null;
 
-struct drape_density {
-  /// A number or a formula.
-  using End = std::variant<double, std::string>;
-
-  std::string formula;
-  drape_function function = nullptr;
-  void* context = nullptr;
-  bool is_log = false;
-  End low = -drape::kInfinity;
-  End high = drape::kInfinity;
-  std::string variable = "x";
-  drape::Constants constants;
-  std::vector<drape::Parameter> parameters;
-};
-
 namespace {
 
-drape::Density density_of(const drape_density& source) {
-  if (!source.parameters.empty()) {
-    throw Refusal("a family needs a formula and the automatic envelope of drape_sampler_create");
-  }
-  const auto call = [function = source.function, context = source.context](double x) {
-    return function(x, context);
-  };
-  drape::Density density =
-      source.function != nullptr
-          ? drape::Density(call)
-          : drape::Density(drape::Formula(source.formula, source.constants, source.variable));
-  density.is_log = source.is_log;
-  return density;
-}
-
-drape::Domain domain_of(const drape_density& source) {
-  const auto value_of = [&](const drape_density::End& end) {
-    const auto* text = std::get_if<std::string>(&end);
-    return text ? drape::evaluate_constant(*text, source.constants) : std::get<double>(end);
-  };
-  return {value_of(source.low), value_of(source.high)};
-}
-
-drape::Family family_of(const drape_density& source) {
-  const auto term_of = [](const auto& end) { return drape::Term(end); };
-  return {.density = source.formula,
-          .parameters = source.parameters,
-          .low = std::visit(term_of, source.low),
-          .high = std::visit(term_of, source.high),
-          .is_log = source.is_log,
-          .constants = source.constants,
-          .variable = source.variable};
-}
+double next_uniform(void* source) { return (*static_cast<drape::Uniforms*>(source))(); }
 
 struct CallbackProposal {
   drape_proposal callbacks;
 
   double sample(drape::Uniforms& uniforms) const {
-    const auto next = [](void* source) { return (*static_cast<drape::Uniforms*>(source))(); };
-    return callbacks.sample(next, &uniforms, callbacks.context);
+    return callbacks.sample(next_uniform, &uniforms, callbacks.context);
   }
   double log_density(double x) const { return callbacks.log_density(x, callbacks.context); }
 };
 
-template <class Change>
-drape_status change(drape_density* density, Change apply) {
-  return guarded([&] { apply(*non_null(density, "the density")); });
+struct JointCallbackProposal {
+  drape_joint_proposal callbacks;
+
+  void sample(drape::Uniforms& uniforms, double* x) const {
+    callbacks.sample(next_uniform, &uniforms, x, callbacks.context);
+  }
+  double log_density(const double* x) const { return callbacks.log_density(x, callbacks.context); }
+};
+
+template <class Callbacks>
+const Callbacks& complete(const Callbacks* proposal) {
+  non_null(non_null(proposal, "the proposal")->sample, "the proposal's sample");
+  non_null(proposal->log_density, "the proposal's log_density");
+  return *proposal;
+}
+
+std::optional<double> bound_at(const double* bound) {
+  return bound != nullptr ? std::optional(*bound) : std::nullopt;
+}
+
+Sampler joint_plain(const drape_density& source, const JointProposal& proposal,
+                    std::optional<double> bound) {
+  if (source.joint_function == nullptr) return {drape::c::joint_of(source), proposal, bound};
+  if (!bound) throw Refusal("a function's bound cannot be found; give one");
+  return {drape::c::joint_function_of(source), proposal, *bound};
 }
 
 template <class Make>
@@ -88,70 +63,25 @@ drape_status create_sampler(const drape_density* density, drape_sampler** sample
 
 }  // namespace
 
-drape_status drape_density_from_formula(const char* formula, drape_density** density) {
-  return create(density, [&] { return drape_density{non_null(formula, "the formula")}; });
-}
-
-drape_status drape_density_from_function(drape_function function, void* context,
-                                         drape_density** density) {
-  return create(density, [&] {
-    return drape_density{.function = non_null(function, "the function"), .context = context};
-  });
-}
-
-void drape_density_destroy(drape_density* density) { delete density; }
-
-drape_status drape_density_set_log(drape_density* density, int is_log) {
-  return change(density, [&](drape_density& target) { target.is_log = is_log != 0; });
-}
-
-drape_status drape_density_set_domain(drape_density* density, double low, double high) {
-  return change(density, [&](drape_density& target) {
-    target.low = low;
-    target.high = high;
-  });
-}
-
-drape_status drape_density_set_domain_formulas(drape_density* density, const char* low,
-                                               const char* high) {
-  return change(density, [&](drape_density& target) {
-    if (low != nullptr) target.low = low;
-    if (high != nullptr) target.high = high;
-  });
-}
-
-drape_status drape_density_set_variable(drape_density* density, const char* name) {
-  return change(density,
-                [&](drape_density& target) { target.variable = non_null(name, "the name"); });
-}
-
-drape_status drape_density_set_constant(drape_density* density, const char* name, double value) {
-  return change(density, [&](drape_density& target) {
-    target.constants[non_null(name, "the name")] = value;
-  });
-}
-
-drape_status drape_density_add_parameter(drape_density* density, const char* name, double low,
-                                         double high) {
-  return change(density, [&](drape_density& target) {
-    if (target.function != nullptr) throw Refusal("only a formula can have parameters");
-    target.parameters.push_back({non_null(name, "the name"), low, high});
-  });
-}
-
 drape_status drape_sampler_create(const drape_density* density, drape_sampler** sampler) {
   return create_sampler(density, sampler, [](const drape_density& source) {
+    if (source.is_joint()) return Sampler(drape::c::joint_of(source));
     return source.parameters.empty() ? Sampler(density_of(source), domain_of(source))
-                                     : Sampler(family_of(source));
+                                     : Sampler(drape::c::family_of(source));
   });
 }
 
 drape_status drape_sampler_create_plain(const drape_density* density, const char* proposal,
                                         const double* bound, drape_sampler** sampler) {
   return create_sampler(density, sampler, [&](const drape_density& source) {
+    non_null(proposal, "the proposal");
+    if (source.is_joint()) {
+      const auto law =
+          JointProposal::parse(proposal, drape::c::domains_of(source), source.constants);
+      return joint_plain(source, law, bound_at(bound));
+    }
     return Sampler{density_of(source), domain_of(source),
-                   drape::Proposal::parse(non_null(proposal, "the proposal"), source.constants),
-                   bound != nullptr ? std::optional(*bound) : std::nullopt};
+                   drape::Proposal::parse(proposal, source.constants), bound_at(bound)};
   });
 }
 
@@ -159,9 +89,29 @@ drape_status drape_sampler_create_custom(const drape_density* density,
                                          const drape_proposal* proposal, double bound,
                                          drape_sampler** sampler) {
   return create_sampler(density, sampler, [&](const drape_density& source) {
-    non_null(non_null(proposal, "the proposal")->sample, "the proposal's sample");
-    non_null(proposal->log_density, "the proposal's log_density");
-    return Sampler{density_of(source), domain_of(source), CallbackProposal{*proposal}, bound};
+    return Sampler{density_of(source), domain_of(source), CallbackProposal{complete(proposal)},
+                   bound};
+  });
+}
+
+drape_status drape_sampler_create_elliptical(const drape_density* density, double df,
+                                             const double* mean, const double* covariance,
+                                             const double* bound, drape_sampler** sampler) {
+  return create_sampler(density, sampler, [&](const drape_density& source) {
+    const size_t variables = drape::c::domains_of(source).size();
+    const auto centre = drape::c::vector_of(mean, variables, "the mean");
+    const auto shape = drape::c::vector_of(covariance, variables * variables, "the covariance");
+    const auto law = df == drape::kInfinity ? JointProposal::normal(centre, shape)
+                                            : JointProposal::student_t(df, centre, shape);
+    return joint_plain(source, law, bound_at(bound));
+  });
+}
+
+drape_status drape_sampler_create_joint_custom(const drape_density* density,
+                                               const drape_joint_proposal* proposal, double bound,
+                                               drape_sampler** sampler) {
+  return create_sampler(density, sampler, [&](const drape_density& source) {
+    return joint_plain(source, JointCallbackProposal{complete(proposal)}, bound);
   });
 }
 
@@ -185,6 +135,13 @@ drape_status drape_sampler_create_beneath(const drape_density* density, const dr
 }
 
 void drape_sampler_destroy(drape_sampler* sampler) { delete sampler; }
+
+drape_status drape_sampler_variables(const drape_sampler* sampler, size_t* variables) {
+  return guarded([&] {
+    *non_null(variables, "the place for the number") =
+        non_null(sampler, "the sampler")->sampler.variables();
+  });
+}
 
 drape_status drape_sampler_facts(const drape_sampler* sampler, drape_facts* facts) {
   return guarded([&] {

@@ -94,6 +94,25 @@ module drape_bindings
       type(c_ptr), intent(out) :: density
     end function
 
+    integer(c_int) function drape_density_from_joint_function(callback, context, density) bind(c)
+      import
+      type(c_funptr), value :: callback, context
+      type(c_ptr), intent(out) :: density
+    end function
+
+    integer(c_int) function drape_density_add_variable(density, name, low, high) bind(c)
+      import
+      type(c_ptr), value :: density
+      character(kind=c_char), intent(in) :: name(*)
+      real(c_double), value :: low, high
+    end function
+
+    integer(c_int) function drape_density_set_effort(density, effort) bind(c)
+      import
+      type(c_ptr), value :: density
+      real(c_double), value :: effort
+    end function
+
     integer(c_int) function drape_density_set_log(density, is_log) bind(c)
       import
       type(c_ptr), value :: density
@@ -147,6 +166,22 @@ module drape_bindings
       type(c_ptr), intent(out) :: sampler
     end function
 
+    integer(c_int) function drape_sampler_create_elliptical(density, df, mean, covariance, bound, &
+                                                            sampler) bind(c)
+      import
+      type(c_ptr), value :: density
+      real(c_double), value :: df
+      real(c_double), intent(in) :: mean(*), covariance(*)
+      real(c_double), intent(in), optional :: bound
+      type(c_ptr), intent(out) :: sampler
+    end function
+
+    integer(c_int) function drape_sampler_variables(sampler, variables) bind(c)
+      import
+      type(c_ptr), value :: sampler
+      integer(c_size_t), intent(inout) :: variables
+    end function
+
     integer(c_int) function drape_sampler_facts(sampler, facts) bind(c)
       import
       type(c_ptr), value :: sampler
@@ -159,6 +194,28 @@ module drape_bindings
       type(c_ptr), value :: sampler, out, cuda_stream
       integer(c_int), value :: bytes
       integer(c_size_t), value :: count
+      type(c_draw), intent(in) :: draw
+      type(c_report), intent(inout) :: report
+    end function
+
+    integer(c_int) function drape_fill_columns(sampler, bytes, columns, variables, count, draw, &
+                                               report) bind(c)
+      import
+      type(c_ptr), value :: sampler
+      integer(c_int), value :: bytes
+      type(c_ptr), intent(in) :: columns(*)
+      integer(c_size_t), value :: variables, count
+      type(c_draw), intent(in) :: draw
+      type(c_report), intent(inout) :: report
+    end function
+
+    integer(c_int) function drape_fill_device_columns(sampler, bytes, columns, variables, count, &
+                                                      draw, cuda_stream, report) bind(c)
+      import
+      type(c_ptr), value :: sampler, cuda_stream
+      integer(c_int), value :: bytes
+      type(c_ptr), intent(in) :: columns(*)
+      integer(c_size_t), value :: variables, count
       type(c_draw), intent(in) :: draw
       type(c_report), intent(inout) :: report
     end function

@@ -7,12 +7,14 @@ module drape
   use drape_bindings, only: drape_facts
   implicit none
   private
-  public :: drape_facts, drape_function, drape_generator
+  public :: drape_facts, drape_function, drape_joint_function, drape_generator
 
   !> The values of `stat`: the input is at fault, or the machine is.
   integer, parameter, public :: drape_ok = 0, drape_refused = 1, drape_failed = 2
   !> The values of `sample_type`.
   integer, parameter, public :: drape_float = 4, drape_double = 8
+  real(c_double), parameter, public :: &
+    drape_infinity = transfer(int(z'7FF0000000000000', c_int64_t), 1.0_c_double)
 
   type, public :: drape_constant
     character(63) :: name
@@ -25,15 +27,24 @@ module drape
     real(c_double) :: low, high
   end type
 
+  !> One of several variables, and its domain.
+  type, public :: drape_variable
+    character(63) :: name = ''
+    real(c_double) :: low = -drape_infinity, high = drape_infinity
+  end type
+
   !> Threads share a sampler freely. Assignment copies only the handle: destroy one of the two.
   type, public :: drape_sampler
     !> For the C interface.
     type(c_ptr) :: handle = c_null_ptr
   contains
-    procedure :: from_formula, from_function, facts, fill_device
+    procedure :: from_formula, from_function, from_joint_formula, from_joint_function
+    procedure :: facts, fill_device, fill_device_columns
+    procedure :: variables => count_variables
     procedure :: destroy => destroy_sampler
-    procedure, private :: fill_double, fill_float
+    procedure, private :: fill_double, fill_float, fill_double_columns, fill_float_columns
     generic :: fill => fill_double, fill_float
+    generic :: fill_columns => fill_double_columns, fill_float_columns
   end type
 
   !> A sampler with a seed and a stream, for one sample at a time. It may outlive the sampler.
@@ -49,6 +60,12 @@ module drape
     real(c_double) function drape_function(x)
       import :: c_double
       real(c_double), intent(in) :: x
+    end function
+
+    !> The same for several variables, whose values `x` holds in order.
+    real(c_double) function drape_joint_function(x)
+      import :: c_double
+      real(c_double), intent(in) :: x(*)
     end function
 
     !> Returns 64 random bits.
@@ -86,6 +103,42 @@ module drape
       character(*), intent(inout), optional :: errmsg
     end subroutine
 
+    !> Several variables, under an automatic, proved envelope. For plain rejection give a `proposal`
+    !> such as 'box', or the `mean` and `covariance` of a normal, with `df` for a Student t.
+    module subroutine from_joint_formula(self, formula, variables, is_log, constants, effort, &
+                                         proposal, mean, covariance, df, bound, stat, errmsg)
+      class(drape_sampler), intent(inout) :: self
+      character(*), intent(in) :: formula
+      type(drape_variable), intent(in) :: variables(:)
+      logical, intent(in), optional :: is_log
+      type(drape_constant), intent(in), optional :: constants(:)
+      character(*), intent(in), optional :: proposal
+      real(c_double), intent(in), optional :: effort, mean(:), covariance(:, :), df, bound
+      integer, intent(out), optional :: stat
+      character(*), intent(inout), optional :: errmsg
+    end subroutine
+
+    !> Plain rejection, with a proposal in either of those ways. The variables need no names.
+    module subroutine from_joint_function(self, density, variables, is_log, proposal, mean, &
+                                          covariance, df, bound, stat, errmsg)
+      class(drape_sampler), intent(inout) :: self
+      procedure(drape_joint_function) :: density
+      type(drape_variable), intent(in) :: variables(:)
+      logical, intent(in), optional :: is_log
+      character(*), intent(in), optional :: proposal
+      real(c_double), intent(in), optional :: mean(:), covariance(:, :), df, bound
+      integer, intent(out), optional :: stat
+      character(*), intent(inout), optional :: errmsg
+    end subroutine
+
+    !> How many numbers make one sample.
+    module function count_variables(self, stat, errmsg) result(number)
+      class(drape_sampler), intent(in) :: self
+      integer, intent(out), optional :: stat
+      character(*), intent(inout), optional :: errmsg
+      integer :: number
+    end function
+
     module function facts(self, stat, errmsg)
       class(drape_sampler), intent(in) :: self
       integer, intent(out), optional :: stat
@@ -99,7 +152,7 @@ module drape
 
     !> Fills `x`, of any rank, in array element order, with samples `offset`, `offset` + 1 and on.
     !> `given` is one parameter's values, or a matrix with a column for each parameter. It has a row
-    !> for each sample, or one for all.
+    !> for each sample, or one for all. With d variables, the first extent of a matrix is d.
     module subroutine fill_double(self, x, seed, stream, offset, given, backend, threads, &
                                   proposals, stat, errmsg)
       class(drape_sampler), intent(in) :: self
@@ -126,8 +179,33 @@ module drape
       character(*), intent(inout), optional :: errmsg
     end subroutine
 
-    !> Fills device memory in the order of `cuda_stream`, and waits. `given` holds the device
-    !> address of `count` doubles for each parameter.
+    !> Fills `x(n, d)`, in which each variable has a column.
+    module subroutine fill_double_columns(self, x, seed, stream, offset, backend, threads, &
+                                          proposals, stat, errmsg)
+      class(drape_sampler), intent(in) :: self
+      real(c_double), intent(out), contiguous, target :: x(:, :)
+      integer(c_int64_t), intent(in), optional :: seed, stream, offset
+      character(*), intent(in), optional :: backend
+      integer, intent(in), optional :: threads
+      integer(c_int64_t), intent(out), optional :: proposals
+      integer, intent(out), optional :: stat
+      character(*), intent(inout), optional :: errmsg
+    end subroutine
+
+    module subroutine fill_float_columns(self, x, seed, stream, offset, backend, threads, &
+                                         proposals, stat, errmsg)
+      class(drape_sampler), intent(in) :: self
+      real(c_float), intent(out), contiguous, target :: x(:, :)
+      integer(c_int64_t), intent(in), optional :: seed, stream, offset
+      character(*), intent(in), optional :: backend
+      integer, intent(in), optional :: threads
+      integer(c_int64_t), intent(out), optional :: proposals
+      integer, intent(out), optional :: stat
+      character(*), intent(inout), optional :: errmsg
+    end subroutine
+
+    !> Fills `count` numbers of device memory in the order of `cuda_stream`, and waits. `given`
+    !> holds the device address of `count` doubles for each parameter.
     module subroutine fill_device(self, address, count, sample_type, seed, stream, offset, given, &
                                   backend, cuda_stream, proposals, stat, errmsg)
       class(drape_sampler), intent(in) :: self
@@ -136,6 +214,21 @@ module drape
       integer, intent(in) :: sample_type
       integer(c_int64_t), intent(in), optional :: seed, stream, offset
       type(c_ptr), intent(in), optional :: given(:), cuda_stream
+      character(*), intent(in), optional :: backend
+      integer(c_int64_t), intent(out), optional :: proposals
+      integer, intent(out), optional :: stat
+      character(*), intent(inout), optional :: errmsg
+    end subroutine
+
+    !> The same with the address of `count` numbers for each variable.
+    module subroutine fill_device_columns(self, addresses, count, sample_type, seed, stream, &
+                                          offset, backend, cuda_stream, proposals, stat, errmsg)
+      class(drape_sampler), intent(in) :: self
+      type(c_ptr), intent(in) :: addresses(:)
+      integer(c_int64_t), intent(in) :: count
+      integer, intent(in) :: sample_type
+      integer(c_int64_t), intent(in), optional :: seed, stream, offset
+      type(c_ptr), intent(in), optional :: cuda_stream
       character(*), intent(in), optional :: backend
       integer(c_int64_t), intent(out), optional :: proposals
       integer, intent(out), optional :: stat

@@ -20,7 +20,7 @@ contains
 
     out = c_null_ptr
     if (size(x, kind=c_size_t) > 0) out = c_loc(x)
-    call fill_host(drape_double, self, out, size(x, kind=c_size_t), seed, stream, offset, &
+    call fill_host(drape_double, self, out, shape(x, c_size_t), seed, stream, offset, &
                    given, backend, threads, proposals, stat, errmsg)
   end procedure
 
@@ -29,16 +29,16 @@ contains
 
     out = c_null_ptr
     if (size(x, kind=c_size_t) > 0) out = c_loc(x)
-    call fill_host(drape_float, self, out, size(x, kind=c_size_t), seed, stream, offset, &
+    call fill_host(drape_float, self, out, shape(x, c_size_t), seed, stream, offset, &
                    given, backend, threads, proposals, stat, errmsg)
   end procedure
 
-  subroutine fill_host(bytes, sampler, out, count, seed, stream, offset, given, backend, threads, &
-                       proposals, stat, errmsg)
+  subroutine fill_host(bytes, sampler, out, extents, seed, stream, offset, given, backend, &
+                       threads, proposals, stat, errmsg)
     integer, intent(in) :: bytes
     class(drape_sampler), intent(in) :: sampler
     type(c_ptr), intent(in) :: out
-    integer(c_size_t), intent(in) :: count
+    integer(c_size_t), intent(in) :: extents(:)
     integer(c_int64_t), intent(in), optional :: seed, stream, offset
     real(c_double), intent(in), target, optional :: given(..)
     character(*), intent(in), optional :: backend
@@ -47,8 +47,18 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(request), target :: job
+    integer(c_size_t) :: count, variables
     integer(c_int) :: status
 
+    count = product(extents)
+    variables = 0
+    status = drape_sampler_variables(sampler%handle, variables)
+    if (variables > 1 .and. size(extents) > 1) then
+      if (extents(1) /= variables) then
+        call refuse('fill takes x(d, n) for d variables; for x(n, d) use fill_columns', stat, errmsg)
+        return
+      end if
+    end if
     if (present(given)) then
       if (rank(given) > 2) then
         call refuse('given must be a number, a column or a matrix of columns', stat, errmsg)
@@ -64,6 +74,47 @@ contains
       status = drape_fill_double(sampler%handle, out, count, job%draw, job%report)
     end if
     call conclude(status, stat, errmsg)
+    if (present(proposals)) proposals = job%report%proposals
+  end subroutine
+
+  module procedure fill_double_columns
+    type(c_ptr) :: columns(size(x, 2))
+    integer :: i
+
+    columns = c_null_ptr
+    if (size(x, 1, c_size_t) > 0) columns = [(c_loc(x(1, i)), i=1, size(columns))]
+    call fill_host_columns(drape_double, self, columns, size(x, 1, c_size_t), seed, stream, &
+                           offset, backend, threads, proposals, stat, errmsg)
+  end procedure
+
+  module procedure fill_float_columns
+    type(c_ptr) :: columns(size(x, 2))
+    integer :: i
+
+    columns = c_null_ptr
+    if (size(x, 1, c_size_t) > 0) columns = [(c_loc(x(1, i)), i=1, size(columns))]
+    call fill_host_columns(drape_float, self, columns, size(x, 1, c_size_t), seed, stream, &
+                           offset, backend, threads, proposals, stat, errmsg)
+  end procedure
+
+  subroutine fill_host_columns(bytes, sampler, columns, count, seed, stream, offset, backend, &
+                               threads, proposals, stat, errmsg)
+    integer, intent(in) :: bytes
+    class(drape_sampler), intent(in) :: sampler
+    type(c_ptr), intent(in) :: columns(:)
+    integer(c_size_t), intent(in) :: count
+    integer(c_int64_t), intent(in), optional :: seed, stream, offset
+    character(*), intent(in), optional :: backend
+    integer, intent(in), optional :: threads
+    integer(c_int64_t), intent(out), optional :: proposals
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(request), target :: job
+
+    call prepare(job, seed, stream, offset, backend)
+    if (present(threads)) job%draw%threads = threads
+    call conclude(drape_fill_columns(sampler%handle, bytes, columns, size(columns, kind=c_size_t), &
+                                     count, job%draw, job%report), stat, errmsg)
     if (present(proposals)) proposals = job%report%proposals
   end subroutine
 
@@ -111,6 +162,19 @@ contains
     if (present(cuda_stream)) queue = cuda_stream
     call conclude(drape_fill_device(self%handle, sample_type, address, int(count, c_size_t), &
                                     job%draw, queue, job%report), stat, errmsg)
+    if (present(proposals)) proposals = job%report%proposals
+  end procedure
+
+  module procedure fill_device_columns
+    type(request), target :: job
+    type(c_ptr) :: queue
+
+    call prepare(job, seed, stream, offset, backend)
+    queue = c_null_ptr
+    if (present(cuda_stream)) queue = cuda_stream
+    call conclude(drape_fill_device_columns(self%handle, sample_type, addresses, &
+                                            size(addresses, kind=c_size_t), int(count, c_size_t), &
+                                            job%draw, queue, job%report), stat, errmsg)
     if (present(proposals)) proposals = job%report%proposals
   end procedure
 

@@ -4,8 +4,6 @@ submodule(drape) drape_setup
   use drape_conversions
   implicit none
 
-  real(c_double), parameter :: infinity = transfer(int(z'7FF0000000000000', c_int64_t), 1.0_c_double)
-
 contains
 
   module procedure from_formula
@@ -34,12 +32,7 @@ contains
     if (status == drape_ok .and. present(variable)) then
       status = drape_density_set_variable(density, c_string(variable))
     end if
-    if (present(constants)) then
-      do i = 1, size(constants)
-        if (status /= drape_ok) exit
-        status = drape_density_set_constant(density, c_string(constants(i)%name), constants(i)%value)
-      end do
-    end if
+    if (status == drape_ok) status = define(density, constants)
     if (present(parameters)) then
       do i = 1, size(parameters)
         if (status /= drape_ok) exit
@@ -86,6 +79,98 @@ contains
     call conclude(status, stat, errmsg)
   end procedure
 
+  module procedure from_joint_formula
+    type(c_ptr) :: density
+    integer(c_int) :: status
+
+    status = drape_density_from_formula(c_string(formula), density)
+    if (status == drape_ok) status = define(density, constants)
+    if (status == drape_ok .and. present(effort)) status = drape_density_set_effort(density, effort)
+    call make_joint(self, density, status, variables, is_log, proposal, mean, covariance, df, &
+                    bound, stat, errmsg)
+  end procedure
+
+  module procedure from_joint_function
+    type(c_ptr) :: described
+    integer(c_int) :: status
+
+    status = drape_density_from_joint_function(c_funloc(call_joint), c_funloc(density), described)
+    call make_joint(self, described, status, variables, is_log, proposal, mean, covariance, df, &
+                    bound, stat, errmsg)
+  end procedure
+
+  !> Finishes describing `density`, which has come to `status`, makes its sampler and destroys it.
+  subroutine make_joint(sampler, density, status, variables, is_log, proposal, mean, covariance, &
+                        df, bound, stat, errmsg)
+    class(drape_sampler), intent(inout) :: sampler
+    type(c_ptr), intent(in) :: density
+    integer(c_int), intent(inout) :: status
+    type(drape_variable), intent(in) :: variables(:)
+    logical, intent(in), optional :: is_log
+    character(*), intent(in), optional :: proposal
+    real(c_double), intent(in), optional :: mean(:), covariance(:, :), df, bound
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(100) :: mistake
+    real(c_double) :: freedom
+    integer :: i
+
+    call sampler%destroy()
+    mistake = mistake_in(size(variables), present(proposal), mean, covariance, df, bound)
+    if (mistake /= '') then
+      call drape_density_destroy(density)
+      call refuse(trim(mistake), stat, errmsg)
+      return
+    end if
+
+    do i = 1, size(variables)
+      if (status /= drape_ok) exit
+      status = drape_density_add_variable(density, c_string(variables(i)%name), variables(i)%low, &
+                                          variables(i)%high)
+    end do
+    if (status == drape_ok .and. is_set(is_log)) status = drape_density_set_log(density, 1)
+    if (status == drape_ok .and. present(proposal)) then
+      status = drape_sampler_create_plain(density, c_string(proposal), bound, sampler%handle)
+    else if (status == drape_ok .and. present(mean)) then
+      freedom = drape_infinity
+      if (present(df)) freedom = df
+      status = drape_sampler_create_elliptical(density, freedom, mean, covariance, bound, &
+                                               sampler%handle)
+    else if (status == drape_ok) then
+      status = drape_sampler_create(density, sampler%handle)
+    end if
+    call drape_density_destroy(density)
+    call conclude(status, stat, errmsg)
+  end subroutine
+
+  !> Blank if the arguments go together.
+  pure character(100) function mistake_in(variables, has_text, mean, covariance, df, bound)
+    integer, intent(in) :: variables
+    logical, intent(in) :: has_text
+    real(c_double), intent(in), optional :: mean(:), covariance(:, :), df, bound
+
+    mistake_in = ''
+    if (variables == 0) then
+      mistake_in = 'give at least one variable'
+    else if (present(mean) .or. present(covariance) .or. present(df)) then
+      if (has_text .or. .not. (present(mean) .and. present(covariance))) then
+        mistake_in = 'give either a proposal, or a mean and a covariance with or without df'
+      else if (size(mean) /= variables .or. any(shape(covariance) /= variables)) then
+        mistake_in = 'd variables need a mean of d numbers and a covariance of d by d'
+      end if
+    else if (present(bound) .and. .not. has_text) then
+      mistake_in = 'a bound needs a proposal'
+    end if
+  end function
+
+  module procedure count_variables
+    integer(c_size_t) :: found
+
+    found = 0
+    call conclude(drape_sampler_variables(self%handle, found), stat, errmsg)
+    number = int(found)
+  end procedure
+
   module procedure facts
     call conclude(drape_sampler_facts(self%handle, facts), stat, errmsg)
   end procedure
@@ -102,11 +187,25 @@ contains
     logical, intent(in), optional :: is_log
     real(c_double) :: ends(2)
 
-    ends = [-infinity, infinity]
+    ends = [-drape_infinity, drape_infinity]
     if (present(low)) ends(1) = low
     if (present(high)) ends(2) = high
     status = drape_density_set_domain(density, ends(1), ends(2))
     if (status == drape_ok .and. is_set(is_log)) status = drape_density_set_log(density, 1)
+  end function
+
+  !> Gives a formula's names their values.
+  integer(c_int) function define(density, constants) result(status)
+    type(c_ptr), intent(in) :: density
+    type(drape_constant), intent(in), optional :: constants(:)
+    integer :: i
+
+    status = drape_ok
+    if (.not. present(constants)) return
+    do i = 1, size(constants)
+      if (status /= drape_ok) exit
+      status = drape_density_set_constant(density, c_string(constants(i)%name), constants(i)%value)
+    end do
   end function
 
   pure logical function is_set(flag)
@@ -124,5 +223,14 @@ contains
 
     call c_f_procpointer(context, density)
     call_function = density(x)
+  end function
+
+  real(c_double) function call_joint(x, context) bind(c, name='drape_fortran_call_joint')
+    real(c_double), intent(in) :: x(*)
+    type(c_funptr), value :: context
+    procedure(drape_joint_function), pointer :: density
+
+    call c_f_procpointer(context, density)
+    call_joint = density(x)
   end function
 end submodule

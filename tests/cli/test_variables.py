@@ -46,7 +46,7 @@ class Variables(ProgramTest):
         self.assert_means(self.rows(*swapped, "-n", "1e5"), [11 / 9, 5 / 9])
         report = self.report()
         self.assertEqual(report["samples"], 100_000)
-        self.assertTrue(report["log_mass_lower"] <= np.log(3) <= report["log_mass_upper"])
+        self.assertTrue(0 <= report["log_mass_upper"] - np.log(3) < 0.25)
 
     def test_ten_variables(self):
         rows = self.rows("v0", *domains(10), "-n", "1e4")

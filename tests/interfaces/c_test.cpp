@@ -6,6 +6,8 @@
 #include <drape/drape.hpp>
 #include <random>
 
+#include "interfaces/c_handles.hpp"
+
 #ifdef DRAPE_TEST_CUDA
 #include "gpu/support.hpp"
 #endif
@@ -14,24 +16,8 @@ namespace drape {
 namespace {
 
 using testing::HasSubstr;
-using DensityHandle = std::shared_ptr<drape_density>;
-using SamplerHandle = std::shared_ptr<drape_sampler>;
 
 constexpr std::size_t kCount = 5000;
-
-void ok(drape_status status) { ASSERT_EQ(status, DRAPE_OK) << drape_message(); }
-
-void expect_refused(drape_status status, const char* words) {
-  EXPECT_EQ(status, DRAPE_REFUSED) << words;
-  EXPECT_THAT(drape_message(), HasSubstr(words));
-}
-
-template <class Handle, class Create, class... Arguments>
-std::shared_ptr<Handle> made(void (*destroy)(Handle*), Create create, Arguments... arguments) {
-  Handle* handle = nullptr;
-  ok(create(arguments..., &handle));
-  return {handle, destroy};
-}
 
 DensityHandle formula(const char* text, Domain domain = {}) {
   auto density = made(drape_density_destroy, drape_density_from_formula, text);

@@ -2,9 +2,10 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Python3 REQUIRED)
 
-drape_add_test(interfaces interfaces/c_test.cpp interfaces/host_test.cpp interfaces/workload.cpp)
+drape_add_test(interfaces interfaces/c_test.cpp interfaces/c_joint_test.cpp interfaces/host_test.cpp
+               interfaces/workload.cpp)
 target_link_libraries(interfaces_test PRIVATE OpenMP::OpenMP_CXX)
-set_source_files_properties(interfaces/c_test.cpp interfaces/host_test.cpp
+set_source_files_properties(interfaces/c_test.cpp interfaces/c_joint_test.cpp interfaces/host_test.cpp
                             PROPERTIES COMPILE_OPTIONS -O0)
 if(DRAPE_HAS_CUDA)
   target_compile_definitions(interfaces_test PRIVATE DRAPE_TEST_CUDA)

@@ -23,6 +23,17 @@ static double ramp(double x, void* context) {
   return x;
 }
 
+static double slope(const double* x, void* context) {
+  (void)context;
+  return x[0] + x[1];
+}
+
+static drape_density* on_plane(drape_density* density) {
+  check(drape_density_add_variable(density, "y", 0, 2));
+  check(drape_density_add_variable(density, "x", 0, 1));
+  return density;
+}
+
 /* Writes doubles, then floats, and destroys both handles. */
 static void finish(drape_density* density, drape_sampler* sampler, const drape_given* given,
                    size_t given_count) {
@@ -68,6 +79,24 @@ int main(void) {
   check(drape_density_set_domain_formulas(density, NULL, "b"));
   check(drape_sampler_create(density, &sampler));
   finish(density, sampler, (drape_given[]){{powers, kCount, 0}, {ends, kCount, 0}}, 2);
+
+  check(drape_density_from_formula("a*log(x+y)", &density));
+  check(drape_density_set_constant(on_plane(density), "a", 3));
+  check(drape_density_set_log(density, 1));
+  check(drape_density_set_effort(density, 0.1));
+  check(drape_sampler_create(density, &sampler));
+  finish(density, sampler, NULL, 0);
+
+  const double mean[] = {1, 0.5};
+  const double covariance[] = {2, 0.5, 0.5, 1};
+  const double loose = 60;
+  check(drape_density_from_formula("x+y", &density));
+  check(drape_sampler_create_elliptical(on_plane(density), 4, mean, covariance, &loose, &sampler));
+  finish(density, sampler, NULL, 0);
+
+  check(drape_density_from_joint_function(slope, NULL, &density));
+  check(drape_sampler_create_plain(on_plane(density), "box", &bound, &sampler));
+  finish(density, sampler, NULL, 0);
 
   check(drape_density_from_function(ramp, NULL, &density));
   check(drape_density_set_domain(density, 0, 1));

@@ -13,6 +13,12 @@ contains
     ramp = x
   end function
 
+  real(real64) function slope(x)
+    real(real64), intent(in) :: x(*)
+
+    slope = x(1) + x(2)
+  end function
+
   integer(int64) function xorshift()
     state = ieor(state, shiftl(state, 13))
     state = ieor(state, shiftr(state, 7))
@@ -28,6 +34,7 @@ program jobs
 
   integer, parameter :: n = 1000
   integer(int64), parameter :: seed = -1, stream = 3, offset = 5000000000_int64
+  type(drape_variable), parameter :: plane(2) = [drape_variable('y', 0, 2), drape_variable('x', 0, 1)]
   type(drape_sampler) :: sampler
   real(real64) :: given(n + 1, 2)
   integer :: unit, i
@@ -45,6 +52,14 @@ program jobs
   call sampler%from_formula('x^k', low=0d0, high_formula='b', &
                             parameters=[drape_parameter('k', 1, 2), drape_parameter('b', 1, 3)])
   call finish(given(:n, :))
+  call sampler%from_joint_formula('a*log(x+y)', plane, is_log=.true., effort=0.1d0, &
+                                  constants=[drape_constant('a', 3)])
+  call finish_joint()
+  call sampler%from_joint_formula('x+y', plane, mean=[1d0, 0.5d0], df=4d0, bound=60d0, &
+                                  covariance=reshape([2d0, 0.5d0, 0.5d0, 1d0], [2, 2]))
+  call finish_joint()
+  call sampler%from_joint_function(slope, plane, proposal='box', bound=6d0)
+  call finish_joint()
   call sampler%from_function(ramp, 0d0, 1d0, log_concave=.true.)
   call finish()
   close (unit)
@@ -52,6 +67,7 @@ program jobs
   call check_arrays()
   call check_methods()
   call check_errors()
+  call check_joint_errors()
 
 contains
 
@@ -92,6 +108,19 @@ contains
       call views(j)%destroy()
     end do
     call expect(same(singly(:, 1), doubles) .and. same(singly(:, 2), real(floats, real64)), 'views')
+  end subroutine
+
+  !> Writes rows of doubles, then floats by way of columns, and expects both layouts to agree.
+  subroutine finish_joint()
+    real(real64) :: rows(2, n/2), columns(n/2, 2)
+    real(real32) :: floats(n/2, 2)
+
+    call expect(sampler%variables() == 2, 'two variables')
+    call sampler%fill(rows, seed, stream, offset)
+    call sampler%fill_columns(columns, seed, stream, offset, threads=1)
+    call sampler%fill_columns(floats, seed, stream, offset, backend='reference')
+    write (unit) rows, transpose(floats)
+    call expect(same(rows(1, :), columns(:, 1)) .and. same(rows(2, :), columns(:, 2)), 'columns')
   end subroutine
 
   subroutine check_arrays()
@@ -162,5 +191,31 @@ contains
     call expect(stat == drape_refused, 'a bound alone')
     call sampler%from_function(ramp, stat=stat)
     call expect(stat == drape_refused, 'a function with no method')
+  end subroutine
+
+  subroutine check_joint_errors()
+    use, intrinsic :: iso_c_binding, only: c_null_ptr
+    real(real64), parameter :: identity(2, 2) = reshape([1, 0, 0, 1], [2, 2])
+    character(200) :: message
+    real(real64) :: x(4, 2)
+    integer :: stat
+
+    call sampler%from_joint_formula('exp(-x^2-y^2)', [drape_variable('x'), drape_variable('y')])
+    call sampler%fill_columns(x(1:0, :))
+    call sampler%fill(x, stat=stat, errmsg=message)
+    call expect(stat == drape_refused .and. index(message, 'fill_columns') > 0, 'a transposed array')
+    call sampler%fill_columns(x(:, 1:1), stat=stat)
+    call expect(stat == drape_refused, 'too few columns')
+    call sampler%fill_device_columns([c_null_ptr, c_null_ptr], 3_int64, drape_float, stat=stat, &
+                                     errmsg=message)
+    call expect(stat == drape_refused .and. index(message, 'column') > 0, 'null addresses')
+    call sampler%from_joint_formula('1', plane, mean=[0d0], covariance=identity, stat=stat)
+    call expect(stat == drape_refused, 'a short mean')
+    call sampler%from_joint_formula('1', plane, proposal='box', df=3d0, stat=stat)
+    call expect(stat == drape_refused, 'two proposals')
+    call sampler%from_joint_formula('1', plane, bound=9d0, stat=stat)
+    call expect(stat == drape_refused, 'a joint bound alone')
+    call sampler%from_joint_function(slope, plane, stat=stat)
+    call expect(stat == drape_refused, 'a joint function with no proposal')
   end subroutine
 end program

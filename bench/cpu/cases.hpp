@@ -50,6 +50,7 @@ inline void count_samples(benchmark::State& state, std::size_t per_call) {
 
 void register_drape();
 void register_families();
+void register_joint();
 void register_peers();
 
 }  // namespace drape::bench

@@ -6,5 +6,6 @@ int main(int argc, char** argv) {
   drape::bench::register_drape();
   drape::bench::register_peers();
   drape::bench::register_families();
+  drape::bench::register_joint();
   benchmark::RunSpecifiedBenchmarks();
 }

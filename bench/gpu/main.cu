@@ -4,6 +4,7 @@
 
 #include "bench/gpu/peers.cuh"
 #include "bench/gpu/timing.cuh"
+#include "bench/joint_cases.hpp"
 #include "drape/cuda.cuh"
 
 namespace drape::bench {
@@ -106,6 +107,17 @@ void family(double* out) {
   sampler.collect(status);
 }
 
+void joint() {
+  constexpr std::size_t kRows = std::size_t{1} << 26U;
+  for (const auto& [name, density] : {std::pair<std::string, Joint>{"2-D banana", banana()},
+                                      {"6-D logistic chain", logistic_chain()}}) {
+    const Sampler sampler(density);
+    thrust::device_vector<double> rows(kRows * sampler.variables());
+    row(name + ", fused, 2^26 rows",
+        time_fused<double>(sampler, rows.data().get(), rows.size(), 5));
+  }
+}
+
 template <class Problem>
 void plain(double* out) {
   const std::string name = std::string("plain rejection at ") + Problem::kName;
@@ -138,11 +150,12 @@ int main(int argc, char** argv) try {
   drape::cuda::check(cudaGetDeviceProperties(&device, 0), "naming the device");
   std::printf("%s, 2^28 samples, median of device-event times\n", device.name);
   thrust::device_vector<double> out(kCount + ObviousPipeline<Wiggle>::kBatch);
-  if (only != "plain") {
+  if (only.empty() || only == "automatic") {
     automatic(out.data().get());
     family(out.data().get());
   }
-  if (only != "automatic") {
+  if (only.empty() || only == "joint") joint();
+  if (only.empty() || only == "plain") {
     plain<Wiggle>(out.data().get());
     plain<Spike>(out.data().get());
   }

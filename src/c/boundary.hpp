@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -63,7 +64,7 @@ drape_status create(Handle** handle, Make make) noexcept {
   return guarded([&] {
     *non_null(handle, "the place for the new handle") = nullptr;
     const DefaultFloatMode mode;
-    *handle = new Handle(make());
+    *handle = std::make_unique<Handle>(make()).release();
   });
 }
 

@@ -1,7 +1,8 @@
 find_package(GTest REQUIRED)
 find_package(Boost REQUIRED)
 
-add_library(drape_test_support STATIC support/fit.cpp support/samplers.cpp)
+add_library(drape_test_support STATIC support/fit.cpp support/joint_samplers.cpp
+                                      support/samplers.cpp)
 target_include_directories(drape_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(drape_test_support PUBLIC drape drape_options fmt::fmt GTest::gmock
                                          PRIVATE Boost::headers)
@@ -15,6 +16,7 @@ function(drape_add_test name)
 endfunction()
 
 include(bounds.cmake)
+include(joint/joint.cmake)
 include(kernels/kernels.cmake)
 include(io/io.cmake)
 include(interfaces/interfaces.cmake)

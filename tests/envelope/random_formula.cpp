@@ -87,13 +87,14 @@ Tree random_tree(Dice& dice, int depth) {
 std::string Tree::text() const {
   if (is_parameter) return "a";
   if (op == Op::kConstant) return fmt::format("({})", constant);
+  if (op == Op::kVariable) return {static_cast<char>('x' + constant)};
   std::array<std::string, 3> parts;
   for (std::size_t i = 0; i < operands.size(); ++i) parts[i] = operands[i].text();
   return fmt::format(fmt::runtime(pattern_of(op)), parts[0], parts[1], parts[2]);
 }
 
-Big Tree::at(double x) const {
-  if (operands.empty()) return op == Op::kConstant ? constant : x;
+Big Tree::at(std::span<const double> x) const {
+  if (operands.empty()) return op == Op::kConstant ? constant : x[static_cast<int>(constant)];
   const Big first = operands[0].at(x);
   if (op == Op::kWhere) return first.is_nan() ? first : operands[first == 0 ? 2 : 1].at(x);
   return exact(op, first, operands.size() > 1 ? operands[1].at(x) : Big());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -13,12 +14,14 @@ namespace drape::test {
 struct Tree {
   Op op = Op::kVariable;
   std::vector<Tree> operands;
+  /// A constant's value, or a variable's number.
   double constant = 0;
   /// A constant that the text calls `a`.
   bool is_parameter = false;
 
   std::string text() const;
-  Big at(double x) const;
+  Big at(std::span<const double> variables) const;
+  Big at(double x) const { return at(std::span(&x, 1)); }
 };
 
 struct RandomDensity {

@@ -27,6 +27,29 @@ TEST_P(EachCudaBackend, EqualsReferenceAtAwkwardSizesAndOffsets) {
   }
 }
 
+TEST_P(EachCudaBackend, SeveralVariablesEqualReference) {
+  std::vector<NamedSampler> samplers = joint_samplers();
+  samplers.push_back({"product", product_sampler(), false});
+  for (const NamedSampler& one : samplers) {
+    expect_reference<double>(one, 20'001, {.seed = 5, .offset = 3, .backend = GetParam()});
+    expect_reference<float>(one, 20'001, {.seed = 5, .offset = 3, .backend = GetParam()});
+  }
+}
+
+TEST_P(EachCudaBackend, FillsAnArrayForEachVariable) {
+  const std::vector<double> rows = product_sampler().sample(3000, {.backend = GetParam()});
+  const std::array arrays{DeviceArray<double>(3000), DeviceArray<double>(3000),
+                          DeviceArray<double>(3000)};
+  std::array<std::vector<double>, 3> on_host;
+  for (auto& column : on_host) column.resize(3000);
+  product_sampler().fill(std::vector{arrays[0].span(), arrays[1].span(), arrays[2].span()},
+                         {.backend = GetParam()});
+  product_sampler().fill(std::vector<std::span<double>>(on_host.begin(), on_host.end()),
+                         {.backend = GetParam()});
+  for (std::size_t i = 0; i < 3; ++i) EXPECT_EQ(arrays[i].read(), on_host[i]);
+  for (std::size_t i = 0; i < rows.size(); ++i) ASSERT_EQ(rows[i], on_host[i % 3][i / 3]);
+}
+
 TEST_P(EachCudaBackend, WritesOnlyItsSpanOfDeviceMemory) {
   const Sampler& sampler = formula_sampler("wiggle");
   for (const std::size_t skip : {1, 4}) {

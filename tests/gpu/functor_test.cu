@@ -44,6 +44,18 @@ TEST_P(EachCudaBackend, ReportsTheFaultOfTheLowestSlot) {
   }
 }
 
+TEST_P(EachCudaBackend, FunctorsOfSeveralVariablesEqualReference) {
+  const Sampler boxed(on_device(Disc{}, kSquare), JointProposal::box(kSquare), 4);
+  const Sampler custom(on_device(Disc{}, kSquare), on_device_proposal(SquareProposal{}, Disc{}), 4);
+  expect_reference<double>({"box", boxed}, 20'001, {.backend = GetParam()});
+  expect_reference<float>({"custom", custom}, 20'001, {.backend = GetParam()});
+  const Sampler low(on_device(Disc{3}, kSquare), JointProposal::box(kSquare), 4);
+  const std::string expected =
+      error_of([&] { low.sample(100'000, {.backend = Backend::kReference}); });
+  ASSERT_NE(expected, "");
+  EXPECT_EQ(error_of([&] { low.sample(100'000, {.backend = GetParam()}); }), expected);
+}
+
 TEST_F(OnGpu, AnEnqueuedFaultReachesCollect) {
   const Sampler sampler(on_device(Shape{{3}}), {0, 1}, Proposal::uniform(), 1);
   const DeviceArray<double> out(100'000);

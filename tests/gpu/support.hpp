@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "drape/cuda/runtime.hpp"
-#include "support/samplers.hpp"
+#include "support/joint_samplers.hpp"
 
 namespace drape::test {
 
@@ -57,8 +57,8 @@ void expect_reference(const NamedSampler& one, std::size_t count, Draw draw) {
   const auto columns = random_parameters(one.sampler, count);
   draw.given.assign(columns.begin(), columns.end());
   SCOPED_TRACE(one.name + " at offset " + std::to_string(draw.offset));
-  std::vector<Real> expected(count);
-  std::vector<Real> actual(count);
+  std::vector<Real> expected(count * one.sampler.variables());
+  std::vector<Real> actual(expected.size());
   Draw reference = draw;
   reference.backend = Backend::kReference;
   const Report wanted = one.sampler.fill(std::span(expected), reference);
@@ -66,7 +66,7 @@ void expect_reference(const NamedSampler& one, std::size_t count, Draw draw) {
   EXPECT_EQ(report.backend, draw.backend);
   EXPECT_EQ(report.proposals, wanted.proposals);
   const double rounding = one.is_bit_exact ? 0 : 32 * std::numeric_limits<Real>::epsilon();
-  for (std::size_t i = 0; i < count; ++i) {
+  for (std::size_t i = 0; i < expected.size(); ++i) {
     ASSERT_NEAR(actual[i], expected[i], rounding * (1 + std::abs(expected[i]))) << "sample " << i;
   }
 }

@@ -10,12 +10,19 @@
 // After Thrust, which has its own ideas of these macros.
 #include "kernels/stand_in.hpp"
 // The kernels need the stand-in first.
+#include "kernels/emit.cuh"
 #include "kernels/fused_plain.cuh"
 #include "kernels/fused_table.cuh"
 #include "kernels/round.cuh"
 
 namespace drape::test {
 namespace {
+
+template <class AnySteps>
+void emit(const AnySteps& steps, const Job& job) {
+  if constexpr (HasPoints<AnySteps>)
+    run_grid(2, cuda::kWarpSize, [&] { cuda::emit_kernel(steps, job); });
+}
 
 auto fused(unsigned blocks) {
   return [blocks](const Plan& plan, const Job& job) {
@@ -28,6 +35,7 @@ auto fused(unsigned blocks) {
           cuda::fused_plain_kernel(steps, job, cuda::lanes_left_out(plan.view), &status);
         });
       }
+      emit(steps, job);
       return Tally{status.proposals, status.fault};
     });
   };
@@ -59,11 +67,13 @@ auto rounds(std::uint32_t capacity) {
   return [capacity](const Plan& plan, const Job& job) {
     return with_steps(plan, job, [&](const auto& steps) {
       std::vector<std::byte> memory(capacity * cuda::RoundMemory::kBytesPerItem);
-      return cuda::fill_in_rounds(thrust::host, job, plan.model->facts.acceptance,
-                                  {memory.data(), capacity}, [&](const Round& round) {
-                                    run_grid(2, cuda::kWarpSize,
-                                             [&] { cuda::round_kernel(steps, round); });
-                                  });
+      const Tally tally = cuda::fill_in_rounds(
+          thrust::host, job, plan.model->facts.acceptance, {memory.data(), capacity},
+          [&](const Round& round) {
+            run_grid(2, cuda::kWarpSize, [&] { cuda::round_kernel(steps, round); });
+          });
+      emit(steps, job);
+      return tally;
     });
   };
 }

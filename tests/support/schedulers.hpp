@@ -4,13 +4,14 @@
 
 #include "drape/cpu/schedule.hpp"
 #include "drape/draw/evaluators.hpp"
-#include "support/samplers.hpp"
+#include "support/joint_samplers.hpp"
 
 namespace drape::test {
 
 /// The steps of a plan as the kernels get them, but for the host's pointers and functions.
 template <class Use>
 Tally with_steps(const Plan& plan, const Job& job, Use use) {
+  if (plan.view.source == Source::kJoint) return cpu::with_point_steps(plan, job, use);
   const auto function = [&plan](double x) {
     double value = kNaN;
     plan.model->function(&x, &value, 1);
@@ -45,13 +46,15 @@ Fault::Kind expect_reference(const Sampler& sampler, const Shape& shape, Schedul
                                   << shape.offset);
   const Plan& plan = sampler.model().plan(sizeof(Real) == 4);
   // No room to spare, so that AddressSanitizer sees any write past the end.
-  std::vector<Real> expected(shape.skip + shape.count, -7);
+  std::vector<Real> expected(shape.skip + shape.count * sampler.variables(), -7);
   std::vector<Real> actual = expected;
   auto given = random_parameters(sampler, shape.count);
   if (shape.misgiven != 0) given[0][shape.misgiven] = given[0].back() = -7;
   const auto job_into = [&](std::vector<Real>& out) {
     Job job = plan.job({.seed = 3, .offset = shape.offset}, out.data() + shape.skip, shape.count);
     if (shape.max_attempts != 0) job.finish.max_attempts = shape.max_attempts;
+    job.stride = sampler.variables();
+    for (unsigned i = 0; i < job.stride; ++i) job.column_bytes[i] = i * sizeof(Real);
     job.given.first_slot = shape.offset;
     for (std::size_t k = 0; k < given.size(); ++k) {
       job.given.columns[k] = given[k].data();
@@ -83,6 +86,11 @@ void expect_every_plan(std::size_t count, Schedule schedule) {
     const Shape shape{.count = one.name == "rare" ? count / 50 + 1 : count};
     expect_reference<double>(one.sampler, shape, schedule);
     expect_reference<float>(one.sampler, shape, schedule);
+  }
+  for (const NamedSampler& one : joint_samplers()) {
+    SCOPED_TRACE(one.name);
+    expect_reference<double>(one.sampler, {.count = count / 2}, schedule);
+    expect_reference<float>(one.sampler, {.count = count / 4, .offset = 3}, schedule);
   }
   for (const NamedSampler& one : opaque_samplers()) {
     SCOPED_TRACE(one.name);

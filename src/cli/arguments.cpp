@@ -8,6 +8,7 @@
 #include <random>
 
 #include "cli/values.hpp"
+#include "drape/io/data_file.hpp"
 
 namespace drape::cli {
 namespace {
@@ -23,6 +24,7 @@ constexpr std::string_view kExamples = R"(Examples:
 struct Words {
   std::vector<std::string> domains;
   std::vector<std::string> constants;
+  std::vector<std::string> data;
   std::vector<std::string> given;
   std::vector<std::string> ranges;
   std::optional<std::string> offset;
@@ -45,6 +47,7 @@ void declare(CLI::App& app, Words& words, SampleOptions& options) {
   add("--domain", words.domains, "NAME=LOW:HIGH",
       "A variable and its range, once for each in output order; default x=-inf:inf");
   add("--set", words.constants, "NAME=VALUE", "A constant; may be repeated");
+  add("--data", words.data, "FILE", "Columns for sum(...), named by the header; may be repeated");
   add("--given", words.given, "NAME=FILE[:COLUMN]",
       "A parameter with a value for each sample, from .npy or text; may be repeated");
   add("--range", words.ranges, "NAME=LOW:HIGH",
@@ -212,6 +215,7 @@ std::optional<SampleOptions> parse_sample_options(std::span<const std::string> w
   convert_density(typed, options);
   convert_given(typed, options);
   convert_job(typed, options);
+  options.data = read_data(typed.data, options.formula);
   return options;
 }
 

@@ -33,6 +33,7 @@ struct SampleOptions {
   std::vector<DomainOption> domains;
   std::vector<GivenOption> given;
   Constants constants;
+  Data data;
   std::optional<std::string> proposal;
   std::optional<double> bound;
   double effort = 1;

@@ -28,7 +28,8 @@ Domain domain_of(const DomainOption& domain, const SampleOptions& options) {
 
 Sampler of_one_variable(const SampleOptions& options) {
   const Domain domain = domain_of(options.domains.front(), options);
-  Density density = Formula(options.formula, options.constants, options.domains.front().name);
+  Density density =
+      Formula(options.formula, options.constants, options.domains.front().name, options.data);
   density.is_log = options.is_log;
   if (!options.proposal) return Sampler(density, domain);
   return {density, domain, Proposal::parse(*options.proposal, options.constants), options.bound};
@@ -42,7 +43,8 @@ Sampler of_family(const SampleOptions& options, const std::vector<Parameter>& pa
                         .high = domain.high,
                         .is_log = options.is_log,
                         .constants = options.constants,
-                        .variable = domain.name});
+                        .variable = domain.name,
+                        .data = options.data});
 }
 
 Sampler of_several_variables(const SampleOptions& options) {
@@ -50,7 +52,8 @@ Sampler of_several_variables(const SampleOptions& options) {
               .variables = {},
               .is_log = options.is_log,
               .constants = options.constants,
-              .effort = options.effort};
+              .effort = options.effort,
+              .data = options.data};
   std::vector<Domain> domains;
   for (const DomainOption& domain : options.domains) {
     domains.push_back(domain_of(domain, options));

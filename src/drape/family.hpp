@@ -27,6 +27,8 @@ struct Family {
   bool is_log = false;
   Constants constants = {};
   std::string variable = "x";
+  /// The columns that a density in text may use inside `sum(...)`.
+  Data data = {};
 };
 
 }  // namespace drape

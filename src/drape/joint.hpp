@@ -30,6 +30,8 @@ struct Joint {
   Constants constants = {};
   /// Scales the work that set-up may spend on a higher acceptance, from 0.01 to 100.
   double effort = 1;
+  /// The columns that a density in text may use inside `sum(...)`.
+  Data data = {};
 };
 
 /// An opaque function of several variables, which takes a pointer to their values.

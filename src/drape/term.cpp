@@ -6,8 +6,9 @@
 
 namespace drape {
 
-Formula Term::formula(const std::vector<std::string>& names, const Constants& constants) const {
-  if (!call_) return {text_, constants, names};
+Formula Term::formula(const std::vector<std::string>& names, const Constants& constants,
+                      const Data& data) const {
+  if (!call_) return {text_, constants, names, data};
   if (arity_ != 0 && arity_ != names.size()) {
     throw Refusal(fmt::format("a lambda takes {} arguments, but should take {}: {}", arity_,
                               names.size(), fmt::join(names, ", ")));

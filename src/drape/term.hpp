@@ -32,7 +32,8 @@ class Term {
   // NOLINTEND(google-explicit-constructor)
 
   /// Text knows its arguments by `names`; a lambda takes them in that order.
-  Formula formula(const std::vector<std::string>& names, const Constants& constants) const;
+  Formula formula(const std::vector<std::string>& names, const Constants& constants,
+                  const Data& data = {}) const;
 
  private:
   template <class Function, std::size_t... Index>

@@ -6,6 +6,12 @@
 
 namespace drape::test {
 
+std::vector<double> wavy_rows(std::size_t count) {
+  std::vector<double> rows(count);
+  for (std::size_t i = 0; i < count; ++i) rows[i] = maths::sin(static_cast<double>(i * i + 1));
+  return rows;
+}
+
 const std::vector<NamedSampler>& formula_samplers() {
   static const std::vector<NamedSampler> kSamplers = {
       {"beta", Sampler("dbeta(x,10,20)")},
@@ -19,6 +25,11 @@ const std::vector<NamedSampler>& formula_samplers() {
            "+ erf(x) + erfc(x) + lgamma(x+2) + 2^x + expm1(x) + log1p(x/2) + cos(x) + sqrt(abs(x))"
            "+ floor(x) + where(x<=0, min(x,-0.5), max(x,0.5))",
            {-1, 1}, Proposal::uniform(-1, 1))},
+      {"data", Sampler(Formula("exp(-sum(abs(y-x))/200) * sum(dnorm(x, z))", {}, "x",
+                               {{"y", wavy_rows(kRowsPerBlock + 3)}, {"z", {-1, 0.5, 2}}}))},
+      {"data family", Sampler(Family{.density = "exp(-sum((y-k*x)^4))",
+                                     .parameters = {{"k", 1, 1.2}},
+                                     .data = {{"y", wavy_rows(3)}}})},
       {"gamma family", Sampler(Family{"x^(a-1)*exp(-x)", {{"a", 0.5, 20}}, 0})},
       {"moving family",
        Sampler(Family{"t = (1-x)/(k*x); x + 1/x - t*(2-t)", {{"k", 0.01, 100}}, "1/(1+2*k)", 1})},

@@ -20,6 +20,9 @@ struct NamedSampler {
 /// always, sometimes and never hits, families, and every built-in law.
 const std::vector<NamedSampler>& formula_samplers();
 
+/// Irregular data between -1 and 1.
+std::vector<double> wavy_rows(std::size_t count);
+
 const Sampler& formula_sampler(std::string_view name);
 
 /// A column for each of a sampler's parameters: both ends of its range, then random values in it.

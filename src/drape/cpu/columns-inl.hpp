@@ -101,6 +101,7 @@ class ColumnMachine {
     for (std::size_t number = 0; number < inputs; ++number) {
       std::fill(input(number) + count, input(number) + padded, 0.5);
     }
+    std::uint32_t row = 0;
     for (std::uint32_t i = 0; i < program.size; ++i) {
       const Instruction& step = program.instructions[i];
       const auto operand = [&](std::uint8_t number) {
@@ -111,6 +112,18 @@ class ColumnMachine {
         std::fill_n(spare_.data(), padded, kNaN);
         function(operand(step.a), spare_.data(), count);
         std::copy_n(spare_.data(), padded, out);
+        continue;
+      }
+      if (step.op == Op::kColumn) {
+        std::fill_n(out, padded, program.datum(step, row));
+        continue;
+      }
+      if (step.op == Op::kSum) {
+        if (step.ends_block(++row)) {
+          map_columns<Op::kAdd>(out, operand(step.a), out, out, padded);
+          std::fill_n(operand(step.a), padded, 0.0);
+        }
+        step.repeat(i, row);
         continue;
       }
       const int used = arity(step.op);

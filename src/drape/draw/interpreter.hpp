@@ -12,13 +12,30 @@ inline constexpr unsigned kMaxRegisters = 48;
 inline constexpr std::uint8_t kImmediate = 255;
 
 struct alignas(16) Instruction {
-  /// A primitive op, kOpaque, or kConstant to copy operand `a`.
+  /// A primitive op, kOpaque, or kConstant to copy operand `a`. kColumn loads the present row of
+  /// the data that start at instruction `constant`. kSum ends a loop over `constant` rows: after
+  /// each block of them, it moves register `a` into the total in `target`.
   Op op = Op::kConstant;
   std::uint8_t target = 0;
   std::uint8_t a = kImmediate;
   std::uint8_t b = kImmediate;
   std::uint8_t c = kImmediate;
+  /// For kSum, how many instructions before it the loop starts.
+  std::uint16_t back = 0;
   double constant = 0;
+
+  /// For kSum, once `done` rows are in.
+  DRAPE_HOST_DEVICE bool ends_block(std::uint32_t done) const {
+    return done % kRowsPerBlock == 0 || done == constant;
+  }
+  /// For kSum at `place`: goes back for the next row, unless that was the last.
+  DRAPE_HOST_DEVICE void repeat(std::uint32_t& place, std::uint32_t& done) const {
+    if (done == constant) {
+      done = 0;
+    } else {
+      place -= back + 1U;
+    }
+  }
 };
 
 /// A tape compiled for evaluating trials. Its two inputs start in registers 0 and 1, and any
@@ -29,6 +46,11 @@ struct ProgramView {
   std::uint8_t registers = 0;
   std::uint8_t x = 0;
   std::uint8_t ratio = 0;
+
+  /// What a kColumn loads.
+  DRAPE_HOST_DEVICE double datum(const Instruction& step, std::uint32_t row) const {
+    return instructions[static_cast<std::uint32_t>(step.constant) + row].constant;
+  }
 };
 
 /// Stands in for the caller's function in a program that has none.
@@ -57,6 +79,7 @@ struct Interpreter {
     for (unsigned i = 0; i < Most; ++i) {
       if (i < count) registers[2 + i] = given[i];
     }
+    std::uint32_t row = 0;
     for (std::uint32_t i = 0; i < program.size; ++i) {
       const Instruction step = program.instructions[i];
       const auto operand = [&](std::uint8_t number) {
@@ -74,6 +97,15 @@ struct Interpreter {
         result = maths::primitive(step.op, result, b, 0);
       } else if (step.op == Op::kOpaque && maths::abs(result) >= 0) {
         result = static_cast<double>(function(result));
+      } else if (step.op == Op::kColumn) {
+        result = program.datum(step, row);
+      } else if (step.op == Op::kSum) {
+        if (step.ends_block(++row)) {
+          registers[step.target] += result;
+          registers[step.a] = 0;
+        }
+        step.repeat(i, row);
+        continue;
       }
       registers[step.target] = result;
     }

@@ -152,6 +152,10 @@ Extrapolation extrapolate_tail(Surveyor& surveyor, double centre, double edge,
       return {Result::kDiverges, power.value};
     if (std::abs(half) < 4 * kSmallest) break;
     far = near;
+    // Probes of many rows are dear, so stride over the stretch where their squares overflow.
+    if (surveyor.has_many_rows() && near.noise == kInfinity && std::abs(half) > 1e150) {
+      half *= 0x1p-128;
+    }
   }
   return {};
 }

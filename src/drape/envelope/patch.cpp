@@ -96,10 +96,26 @@ Patch Surveyor::patch(double low, double high) {
   return patch(whole_, edges_[0], edges_[1]);
 }
 
+Surveyor::Surveyor(SlicePointer slice, std::vector<Interval> others, const Effort& effort)
+    : whole_(std::move(slice)), encloser_(std::move(others)), effort_(effort) {
+  // Many rows make each split dear, so they trade a little acceptance for time.
+  const double affordable = std::max(1.5e6 / static_cast<double>(whole_->row_steps + 1), 30.0);
+  effort_.easy_patches = std::min(effort_.easy_patches, affordable);
+}
+
+void Surveyor::find_edge(const Slice& slice, double x, Edge& edge) {
+  if (const auto known = known_edges_.find(x); known != known_edges_.end()) {
+    edge = known->second;
+    return;
+  }
+  encloser_.at(slice, x, edge);
+  if (has_many_rows()) known_edges_.emplace(x, edge);
+}
+
 std::array<Patch, 2> Surveyor::split(const Patch& patch, double middle) {
-  encloser_.at(*patch.slice, patch.cell.low, edges_[0]);
-  encloser_.at(*patch.slice, middle, edges_[1]);
-  encloser_.at(*patch.slice, patch.cell.high, edges_[2]);
+  find_edge(*patch.slice, patch.cell.low, edges_[0]);
+  find_edge(*patch.slice, middle, edges_[1]);
+  find_edge(*patch.slice, patch.cell.high, edges_[2]);
   return {this->patch(patch.slice, edges_[0], edges_[1]),
           this->patch(patch.slice, edges_[1], edges_[2])};
 }

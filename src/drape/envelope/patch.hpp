@@ -51,13 +51,13 @@ struct Effort {
 /// Makes and splits patches of one tape.
 class Surveyor {
  public:
-  explicit Surveyor(const Tape& tape) : whole_(slice_of(tape)) {}
+  explicit Surveyor(const Tape& tape) : Surveyor(slice_of(tape), {}, {}) {}
 
   /// For a tape with further variables, which keep to `others`.
-  Surveyor(SlicePointer slice, std::vector<Interval> others, const Effort& effort)
-      : whole_(std::move(slice)), encloser_(std::move(others)), effort_(effort) {}
+  Surveyor(SlicePointer slice, std::vector<Interval> others, const Effort& effort);
 
   const Effort& effort() const { return effort_; }
+  bool has_many_rows() const { return whole_->row_steps > 1000; }
   bool is_family() const { return encloser_.has_spread(); }
 
   Interval at(double x) { return highest_at(*whole_, x); }
@@ -73,10 +73,12 @@ class Surveyor {
   bool cancels_throughout(const Patch& patch, double noise);
 
   std::uint64_t work() const { return encloser_.work(); }
-  std::size_t tape_size() const { return whole_->steps.size(); }
+  /// Rows count for less than their steps, so that a hopeless sum is given up sooner.
+  std::size_t tape_size() const { return whole_->steps.size() + whole_->row_steps / 4; }
 
  private:
   Patch patch(const SlicePointer& slice, const Edge& low, const Edge& high);
+  void find_edge(const Slice& slice, double x, Edge& edge);
   Interval highest_at(const Slice& slice, double x);
   Interval highest(const Edge& edge) const;
   /// The log-density at one inner point.
@@ -86,6 +88,8 @@ class Surveyor {
   Encloser encloser_;
   Effort effort_;
   std::array<Edge, 3> edges_;
+  /// By x. Kept only for a tape with rows, whose edges are dear and whose slice never narrows.
+  std::map<double, Edge> known_edges_;
 };
 
 }  // namespace drape

@@ -3,13 +3,22 @@
 #include <bit>
 
 namespace drape {
+namespace {
+
+/// Calls `visit` with the number of each variable in `movers`.
+template <class Visit>
+void for_each_mover(unsigned movers, Visit visit) {
+  for (; movers != 0; movers &= movers - 1) visit(std::countr_zero(movers));
+}
+
+}  // namespace
 
 const std::vector<Interval>& BoxEncloser::at_middle(const Slice& slice,
                                                     std::span<const Interval> box) {
   central_.resize(slice.steps.size());
   evaluate(
       slice, [&](NodeId number) { return Interval::point(box[number].middle()); }, central_.data());
-  work_ += slice.steps.size();
+  work_ += slice.cost();
   return central_;
 }
 
@@ -18,11 +27,10 @@ const std::vector<Interval>& BoxEncloser::across(const Slice& slice,
   values_ = at_middle(slice, box);
   movers_.assign(slice.steps.size(), 0);
   slopes_.resize(slice.steps.size());
-  Gradient offsets;
-  for (std::size_t j = 0; j < std::min(box.size(), offsets.size()); ++j) {
-    offsets[j] = box[j] - Interval::point(box[j].middle());
+  for (std::size_t j = 0; j < std::min(box.size(), offsets_.size()); ++j) {
+    offsets_[j] = box[j] - Interval::point(box[j].middle());
   }
-  for (std::size_t i = 0; i < slice.steps.size(); ++i) {
+  for (NodeId i = 0; i < slice.steps.size(); ++i) {
     const Slice::Step& step = slice.steps[i];
     const std::array<NodeId, 3>& in = step.operands;
     if (step.op == Op::kVariable && !box[in[0]].is_point()) {
@@ -33,23 +41,68 @@ const std::vector<Interval>& BoxEncloser::across(const Slice& slice,
     }
     for (int k = 0; k < arity(step.op); ++k) movers_[i] |= movers_[in[k]];
     if (movers_[i] == 0) continue;
-    values_[i] = value_rule(step.op, values_[in[0]], values_[in[1]], values_[in[2]]);
-    const bool can_tighten = step.entangled && !values_[i].partial && central_[i].is_finite();
-    Interval allowed = central_[i];
-    for (unsigned rest = movers_[i]; rest != 0; rest &= rest - 1) {
-      const int j = std::countr_zero(rest);
-      const auto jet = [&](int k) {
-        return Jet{values_[in[k]],
-                   (movers_[in[k]] >> j & 1U) != 0 ? slopes_[in[k]][j] : Interval{}};
-      };
-      slopes_[i][j] = usable(slope_rule(step.op, values_[i], jet(0), jet(1), jet(2)));
-      if (can_tighten) allowed = allowed + slopes_[i][j] * offsets[j];
-      ++work_;
+    if (is_reduction(step.op)) {
+      enclose_rows(slice, i);
+    } else {
+      enclose(step, i);
     }
-    if (can_tighten) values_[i] = intersect(values_[i], allowed);
-    ++work_;
+    if (step.entangled) tighten(i);
   }
   return values_;
+}
+
+void BoxEncloser::enclose(const Slice::Step& step, NodeId id) {
+  const std::array<NodeId, 3>& in = step.operands;
+  values_[id] = value_rule(step.op, values_[in[0]], values_[in[1]], values_[in[2]]);
+  for_each_mover(movers_[id], [&](int j) {
+    const auto jet = [&](int k) {
+      return Jet{values_[in[k]], (movers_[in[k]] >> j & 1U) != 0 ? slopes_[in[k]][j] : Interval{}};
+    };
+    slopes_[id][j] = usable(slope_rule(step.op, values_[id], jet(0), jet(1), jet(2)));
+    ++work_;
+  });
+  ++work_;
+}
+
+void BoxEncloser::tighten(NodeId id) {
+  if (values_[id].partial || !central_[id].is_finite()) return;
+  Interval allowed = central_[id];
+  for_each_mover(movers_[id], [&](int j) { allowed = allowed + slopes_[id][j] * offsets_[j]; });
+  values_[id] = intersect(values_[id], allowed);
+}
+
+void BoxEncloser::enclose_rows(const Slice& slice, NodeId id) {
+  struct Part {
+    Interval value;
+    Gradient slopes;
+  };
+  const Slice::Loop& loop = slice.loops.at(id);
+  // A copy walks the rows, so that the steps here go on enclosing all of them.
+  BoxEncloser own = *this;
+  const auto term = [&](std::size_t row) {
+    if (loop.is_entangled) evaluate_row(slice, loop, row, own.central_.data());
+    for (const auto& [i, column] : loop.columns) {
+      own.values_[i] = Interval::point(column->values[row]);
+    }
+    for (const NodeId i : loop.body) {
+      own.enclose(slice.steps[i], i);
+      if (loop.is_entangled && slice.steps[i].entangled) own.tighten(i);
+    }
+    return Part{own.values_[loop.term], own.slopes_[loop.term]};
+  };
+  const Part total = loop.fold(term, [&](Part a, const Part& b) {
+    const Interval value = value_rule(loop.join, a.value, b.value, {});
+    for_each_mover(movers_[id], [&](int j) {
+      a.slopes[j] =
+          usable(slope_rule(loop.join, value, {a.value, a.slopes[j]}, {b.value, b.slopes[j]}, {}));
+      ++own.work_;
+    });
+    a.value = value;
+    return a;
+  });
+  values_[id] = total.value;
+  slopes_[id] = total.slopes;
+  work_ = own.work_ + (loop.is_entangled ? loop.cost() : loop.rows);
 }
 
 Gradient BoxEncloser::slopes() const {

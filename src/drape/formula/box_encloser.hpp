@@ -28,6 +28,12 @@ class BoxEncloser {
   std::uint64_t work() const { return work_; }
 
  private:
+  void enclose(const Slice::Step& step, NodeId id);
+  void enclose_rows(const Slice& slice, NodeId id);
+  void tighten(NodeId id);
+
+  /// The box, less its middle.
+  Gradient offsets_;
   std::vector<Interval> central_;
   std::vector<Interval> values_;
   /// For each step, a bit for each variable that moves it, and its slopes in those.

@@ -6,10 +6,6 @@ namespace {
 /// Shorter slices are not worth copying.
 constexpr std::size_t kShortSlice = 64;
 
-Interval constant_range(double value) {
-  return std::isnan(value) ? Interval::undefined() : Interval::point(value);
-}
-
 /// The most that a quantity can reach between ends `a` and `b`, given its slope.
 double peak(double a, double b, const Interval& slope) {
   if (slope.low >= 0) return b;
@@ -28,6 +24,11 @@ Interval tightened(const Jet& jet, const Interval& a, const Interval& b) {
   const Interval allowed{-peak(-a.low, -b.low, -jet.slope), peak(a.high, b.high, jet.slope)};
   // The ends' own enclosures stay inside, as computed values may lie anywhere in them.
   return intersect(jet.value, hull(allowed, hull(a, b)));
+}
+
+Jet jet_rule(Op op, const Jet& a, const Jet& b, const Jet& c) {
+  const Interval value = value_rule(op, a.value, b.value, c.value);
+  return {value, usable(slope_rule(op, value, a, b, c))};
 }
 
 /// True if operand `index` of a step can be held at its present enclosure with no real loss.
@@ -51,25 +52,6 @@ bool is_idle(Op op, int index, const Interval& first, const Interval& own, const
 
 }  // namespace
 
-SlicePointer slice_of(const Tape& tape) {
-  auto slice = std::make_shared<Slice>();
-  std::vector<bool> varies;
-  for (const Node& node : tape) {
-    Slice::Step step{.op = node.op, .operands = node.operands};
-    int varying = 0;
-    for (int i = 0; i < arity(node.op); ++i) varying += varies[node.operands[i]] ? 1 : 0;
-    step.entangled = varying > 1;
-    if (node.op == Op::kConstant) {
-      step.operands[0] = static_cast<NodeId>(slice->frozen.size());
-      slice->frozen.push_back({constant_range(node.value), {}});
-    }
-    if (node.op == Op::kVariable) step.operands[0] = static_cast<NodeId>(node.value);
-    varies.push_back(varying > 0 || node.op == Op::kVariable);
-    slice->steps.push_back(step);
-  }
-  return slice;
-}
-
 Encloser::Encloser(std::vector<Interval> others) : variables_(std::move(others)) {
   for (const Interval& range : variables_) has_spread_ = has_spread_ || !range.is_point();
   variables_.insert(variables_.begin(), Interval{});
@@ -84,14 +66,41 @@ const Interval& Encloser::at(const Slice& slice, double x, Edge& edge) {
     edge.values.resize(slice.steps.size());
     evaluate(
         slice, [&](NodeId number) { return variables_[number]; }, edge.values.data());
-    work_ += slice.steps.size();
+    work_ += slice.cost();
   }
   edge.rounding = (has_spread_ ? spreader_.middle() : edge.result()).width();
   return edge.result();
 }
 
 template <class Adjust>
-void Encloser::sweep(const Slice& slice, const Jet& x, Adjust adjust) {
+Jet Encloser::sweep_rows(const Slice& slice, NodeId reduction, const Edges& edges, Adjust adjust) {
+  const Slice::Loop& loop = slice.loops.at(reduction);
+  std::vector<Jet> jets(jets_.begin(), jets_.begin() + reduction);
+  std::vector<Interval> low(edges[0].begin(), edges[0].end());
+  std::vector<Interval> high(edges[1].begin(), edges[1].end());
+  const Edges own{low, high};
+  const bool needs_edges = loop.is_entangled && !low.empty();
+  if (needs_edges) work_ += 2 * loop.cost();
+  const auto term = [&](std::size_t row) {
+    if (needs_edges) {
+      evaluate_row(slice, loop, row, low.data());
+      evaluate_row(slice, loop, row, high.data());
+    }
+    for (const auto& [i, column] : loop.columns) {
+      jets[i].value = Interval::point(column->values[row]);
+    }
+    for (const NodeId i : loop.body) {
+      const auto& [op, entangled, in] = slice.steps[i];
+      jets[i] = jet_rule(op, jets[in[0]], jets[in[1]], jets[in[2]]);
+      adjust(i, jets[i], own);
+    }
+    return jets[loop.term];
+  };
+  return loop.fold(term, [&](const Jet& a, const Jet& b) { return jet_rule(loop.join, a, b, {}); });
+}
+
+template <class Adjust>
+void Encloser::sweep(const Slice& slice, const Jet& x, const Edges& edges, Adjust adjust) {
   jets_.resize(slice.steps.size());
   for (std::size_t i = 0; i < slice.steps.size(); ++i) {
     const auto& [op, entangled, in] = slice.steps[i];
@@ -101,21 +110,18 @@ void Encloser::sweep(const Slice& slice, const Jet& x, Adjust adjust) {
     } else if (op == Op::kVariable) {
       jet = in[0] == 0 ? x : Jet{variables_[in[0]], {}};
     } else {
-      const Jet& a = jets_[in[0]];
-      const Jet& b = jets_[in[1]];
-      const Jet& c = jets_[in[2]];
-      jet.value = value_rule(op, a.value, b.value, c.value);
-      jet.slope = usable(slope_rule(op, jet.value, a, b, c));
-      adjust(i, jet);
+      jet = is_reduction(op) ? sweep_rows(slice, static_cast<NodeId>(i), edges, adjust)
+                             : jet_rule(op, jets_[in[0]], jets_[in[1]], jets_[in[2]]);
+      adjust(i, jet, edges);
     }
   }
-  work_ += 2 * slice.steps.size();
+  work_ += 2 * slice.cost();
 }
 
 Jet Encloser::between(const Slice& slice, const Edge& low, const Edge& high) {
   const Jet x{{low.x, high.x}, Interval::point(high.x) - Interval::point(low.x)};
-  sweep(slice, x, [&](std::size_t i, Jet& jet) {
-    if (slice.steps[i].entangled) jet.value = tightened(jet, low.values[i], high.values[i]);
+  sweep(slice, x, {low.values, high.values}, [&](std::size_t i, Jet& jet, const Edges& edges) {
+    if (slice.steps[i].entangled) jet.value = tightened(jet, edges[0][i], edges[1][i]);
   });
   return jets_.back();
 }
@@ -133,6 +139,8 @@ bool Encloser::has_turn(const Slice& slice, const Edge& low, const Edge& high) c
     if (entangled || !(jets_[i].slope.low < 0 && jets_[i].slope.high > 0)) continue;
     for (int k = 0; k < arity(op); ++k) {
       const bool is_steady = jets_[in[k]].slope.smallest_size() > 1e-290;
+      // The width of such a step is the spread of its rows, and says nothing of rounding.
+      if (is_steady && !slice.loops.empty() && slice.is_rowwise[in[k]]) return true;
       if (is_steady && is_precise(low.values[in[k]]) && is_precise(high.values[in[k]])) return true;
     }
   }
@@ -143,7 +151,7 @@ double Encloser::underflow_effect(const Slice& slice, const Interval& range) {
   // With x held still, a slope seeded at every step carries that step's error to the result.
   constexpr Interval kLost{-0x1p-1000, 0x1p-1000};
   bool overflows = false;
-  sweep(slice, {range, {}}, [&](std::size_t i, Jet& jet) {
+  sweep(slice, {range, {}}, {}, [&](std::size_t i, Jet& jet, const Edges& /*edges*/) {
     const Op op = slice.steps[i].op;
     overflows = overflows || !jet.value.is_finite();
     if (op == Op::kLess || op == Op::kLessEqual) {
@@ -157,8 +165,8 @@ double Encloser::underflow_effect(const Slice& slice, const Interval& range) {
 
 SlicePointer Encloser::narrowed(const SlicePointer& slice) const {
   const std::size_t size = slice->steps.size();
-  // A frozen step would lose its slopes in the other variables.
-  if (size < kShortSlice || has_spread()) return slice;
+  // A frozen step would lose its slopes in the other variables, and its rows.
+  if (size < kShortSlice || has_spread() || !slice->loops.empty()) return slice;
   enum class Need : std::uint8_t { kNone, kFrozen, kLive };
   std::vector<Need> needs(size, Need::kNone);
   needs.back() = Need::kLive;
@@ -191,21 +199,6 @@ SlicePointer Encloser::narrowed(const SlicePointer& slice) const {
     result->steps.push_back(step);
   }
   return result;
-}
-
-std::vector<Interval> node_ranges(const Tape& tape, std::span<const Interval> variables) {
-  std::vector<Interval> ranges(tape.size());
-  for (std::size_t i = 0; i < tape.size(); ++i) {
-    const auto& [op, in, value] = tape[i];
-    if (op == Op::kConstant) {
-      ranges[i] = constant_range(value);
-    } else if (op == Op::kVariable) {
-      ranges[i] = variables[static_cast<std::size_t>(value)];
-    } else {
-      ranges[i] = value_rule(op, ranges[in[0]], ranges[in[1]], ranges[in[2]]);
-    }
-  }
-  return ranges;
 }
 
 }  // namespace drape

@@ -51,8 +51,13 @@ class Encloser {
   std::uint64_t work() const { return work_ + spreader_.work(); }
 
  private:
+  /// `adjust(step, jet, edges)` may change each new jet. It gets the steps' values at the two
+  /// `edges`, in the jet's own row; the edges may be empty if it has no use for them.
+  using Edges = std::array<std::span<const Interval>, 2>;
   template <class Adjust>
-  void sweep(const Slice& slice, const Jet& x, Adjust adjust);
+  void sweep(const Slice& slice, const Jet& x, const Edges& edges, Adjust adjust);
+  template <class Adjust>
+  Jet sweep_rows(const Slice& slice, NodeId reduction, const Edges& edges, Adjust adjust);
 
   /// x, then the others.
   std::vector<Interval> variables_;
@@ -63,8 +68,5 @@ class Encloser {
   std::vector<Jet> jets_;
   std::uint64_t work_ = 0;
 };
-
-/// The plain interval of every node of `tape` for `variables` in their ranges.
-std::vector<Interval> node_ranges(const Tape& tape, std::span<const Interval> variables);
 
 }  // namespace drape

@@ -124,20 +124,10 @@ Expr replay_from_ends(const Tape& tape, std::span<const Expr> variables,
   std::vector<Expr> made;
   std::vector<bool> uses_x;
   for (const Node& node : tape) {
-    std::array<Expr, 3> operands;
     bool varies = node.op == Op::kVariable && node.value == 0;
-    for (int i = 0; i < arity(node.op); ++i) {
-      operands[i] = made[node.operands[i]];
-      varies = varies || uses_x[node.operands[i]];
-    }
-    Expr value;
-    if (node.op == Op::kConstant) {
-      value = Expr::constant(recorder, node.value);
-    } else if (node.op == Op::kVariable) {
-      value = variables[static_cast<std::size_t>(node.value)];
-    } else {
-      value = apply(node.op, operands[0], operands[1], operands[2]);
-    }
+    for (int i = 0; i < arity(node.op); ++i) varies = varies || uses_x[node.operands[i]];
+    Expr value = node.op == Op::kVariable ? variables[static_cast<std::size_t>(node.value)]
+                                          : remake(node, recorder, made);
     const std::optional<Expr> from_low = low_watch.next(node, value, made, varies);
     const std::optional<Expr> from_high = high_watch.next(node, value, made, varies);
     // Each form is good near its own end, and log1p also where its argument is small.

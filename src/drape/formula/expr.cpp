@@ -5,6 +5,7 @@
 
 #include "drape/error.hpp"
 #include "drape/formula/composite.hpp"
+#include "drape/formula/rows.hpp"
 
 namespace drape {
 namespace {
@@ -84,7 +85,33 @@ std::optional<Expr> simplify(Op op, const Expr& a, const Expr& b, const Expr& c)
   }
 }
 
+/// An op on columns and constants alone is a new column, if doubles hold every row of it.
+std::optional<Expr> fold_columns(Recorder& recorder, Op op, const std::array<Expr, 3>& operands) {
+  std::size_t rows = 0;
+  for (const Expr& operand : operands) {
+    if (operand.constant()) continue;
+    if (operand.column() == nullptr || (rows != 0 && rows != operand.rows())) return {};
+    rows = operand.rows();
+  }
+  if (rows == 0 || op == Op::kOpaque) return {};
+  std::vector<double> values(rows);
+  for (std::size_t row = 0; row < rows; ++row) {
+    const auto at = [&](int i) {
+      const DataColumn* column = operands[i].column();
+      return column != nullptr ? column->values[row] : operands[i].constant().value_or(kNaN);
+    };
+    values[row] = maths::apply(op, at(0), at(1), at(2));
+    if (!std::isfinite(values[row]) || out_of_range(op, at(0), at(1), values[row])) return {};
+  }
+  return Expr::column(recorder, std::move(values));
+}
+
 }  // namespace
+
+Expr Expr::column(Recorder& recorder, std::vector<double> values) {
+  const Node node{.op = Op::kColumn, .column = std::make_shared<DataColumn>(std::move(values))};
+  return {recorder, recorder.add(node)};
+}
 
 Expr Expr::variable(Recorder& recorder, int number) {
   return {recorder, recorder.add({.op = Op::kVariable, .value = static_cast<double>(number)})};
@@ -107,6 +134,8 @@ std::optional<double> Expr::constant() const {
 }
 
 Expr apply(Op op, const Expr& a, const Expr& b, const Expr& c) {
+  if (op == Op::kSum) return sum(a);
+  if (is_reduction(op)) return reduce_rows(op, a, static_cast<double>(a.rows()));
   Recorder* recorder = a.recorder();
   if (recorder == nullptr) recorder = b.recorder();
   if (recorder == nullptr) recorder = c.recorder();
@@ -119,26 +148,27 @@ Expr apply(Op op, const Expr& a, const Expr& b, const Expr& c) {
   }
   if (recorder == nullptr) throw Refusal("an opaque function needs a variable to work on");
   if (const auto simpler = simplify(op, a, b, c)) return *simpler;
-  Node node{.op = op};
   const std::array operands{a, b, c};
+  if (const auto column = fold_columns(*recorder, op, operands)) return *column;
+  Node node{.op = op};
   for (int i = 0; i < arity(op); ++i) node.operands[i] = operands[i].id_in(*recorder);
   return {*recorder, recorder->add(node)};
+}
+
+Expr remake(const Node& node, Recorder& recorder, std::span<const Expr> made) {
+  const auto operand = [&](int i) { return i < arity(node.op) ? made[node.operands[i]] : Expr(); };
+  if (node.op == Op::kConstant) return Expr::constant(recorder, node.value);
+  if (arity(node.op) == 0) return {recorder, recorder.add(node)};
+  if (is_reduction(node.op)) return reduce_rows(node.op, operand(0), node.value);
+  return apply(node.op, operand(0), operand(1), operand(2));
 }
 
 Expr replay(const Tape& tape, Recorder& recorder, std::span<const Expr> variables) {
   std::vector<Expr> made;
   made.reserve(tape.size());
   for (const Node& node : tape) {
-    const auto operand = [&](int i) {
-      return i < arity(node.op) ? made[node.operands[i]] : Expr();
-    };
-    if (node.op == Op::kConstant) {
-      made.push_back(Expr::constant(recorder, node.value));
-    } else if (node.op == Op::kVariable) {
-      made.push_back(variables[static_cast<std::size_t>(node.value)]);
-    } else {
-      made.push_back(apply(node.op, operand(0), operand(1), operand(2)));
-    }
+    made.push_back(node.op == Op::kVariable ? variables[static_cast<std::size_t>(node.value)]
+                                            : remake(node, recorder, made));
   }
   return made.back();
 }

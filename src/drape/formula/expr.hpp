@@ -17,6 +17,8 @@ class Expr {
   static Expr variable(Recorder& recorder, int number);
   /// A constant that stays exact, as a node, in operations that would overflow or underflow.
   static Expr constant(Recorder& recorder, double value);
+  /// `values` are finite, and there is at least one.
+  static Expr column(Recorder& recorder, std::vector<double> values);
 
   /// Null for a bare number.
   Recorder* recorder() const { return recorder_; }
@@ -24,6 +26,12 @@ class Expr {
   Op op() const { return recorder_ != nullptr ? (*recorder_)[id_].op : Op::kConstant; }
   Expr operand(int index) const { return {*recorder_, (*recorder_)[id_].operands[index]}; }
   std::optional<double> constant() const;
+  /// Null unless this is a column itself.
+  const DataColumn* column() const {
+    return recorder_ != nullptr ? (*recorder_)[id_].column.get() : nullptr;
+  }
+  /// See `Recorder::rows`.
+  std::size_t rows() const { return recorder_ != nullptr ? recorder_->rows(id_) : 0; }
   bool is(double value) const { return constant() == value; }
   bool same_node(const Expr& other) const {
     return recorder_ != nullptr && recorder_ == other.recorder_ && id_ == other.id_;
@@ -35,8 +43,12 @@ class Expr {
   double value_ = 0;
 };
 
-/// Records one op. Constants fold, and the usual cancelling forms become their exact equivalents.
+/// Records one op. Constants and columns fold, and the usual cancelling forms become their exact
+/// equivalents.
 Expr apply(Op op, const Expr& a, const Expr& b = {}, const Expr& c = {});
+
+/// Records `node` again, where `made` stands for the nodes of its tape.
+Expr remake(const Node& node, Recorder& recorder, std::span<const Expr> made);
 
 /// Records `tape` again with `variables` in place of its own.
 Expr replay(const Tape& tape, Recorder& recorder, std::span<const Expr> variables);

@@ -11,11 +11,12 @@
 
 namespace drape {
 
-Formula::Formula(std::string_view text, const Constants& constants, std::string variable)
-    : Formula(text, constants, std::vector{std::move(variable)}) {}
+Formula::Formula(std::string_view text, const Constants& constants, std::string variable,
+                 const Data& data)
+    : Formula(text, constants, std::vector{std::move(variable)}, data) {}
 
 Formula::Formula(std::string_view text, const Constants& constants,
-                 std::vector<std::string> variables)
+                 std::vector<std::string> variables, const Data& data)
     : variables_(std::move(variables)) {
   const DefaultFloatMode mode;
   Recorder recorder;
@@ -29,6 +30,14 @@ Formula::Formula(std::string_view text, const Constants& constants,
     }
     if (!names.emplace(name, Expr::variable(recorder, number++)).second) {
       throw Refusal(fmt::format("'{}' names two things", name));
+    }
+  }
+  for (const auto& [name, values] : data) {
+    require_name(name);
+    const std::string column = fmt::format("the data column '{}'", name);
+    if (!names.emplace(name, data_column(Expr::variable(recorder, 0), values, column)).second) {
+      throw Refusal(fmt::format("{} has the name of a {}; rename one of them", column,
+                                constants.contains(name) ? "constant" : "variable or parameter"));
     }
   }
   keep(recorder, parse(text, std::move(names), recorder));
@@ -46,6 +55,7 @@ Formula::Formula(const std::function<Expr(std::span<const Expr>)>& function,
 }
 
 void Formula::keep(Recorder& recorder, const Expr& result) {
+  if (result.rows() != 0) throw Refusal("a data column is used outside sum(...)");
   tape_ = recorder.tape(result.id_in(recorder));
   if (tape_.size() > kMaxFormulaOperations) {
     throw Refusal(fmt::format("the formula has {} operations; the limit is {}", tape_.size(),

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "drape/formula/densities.hpp"
-#include "drape/formula/expr.hpp"
+#include "drape/formula/rows.hpp"
 
 namespace drape {
 
@@ -28,7 +28,7 @@ class Formula {
  public:
   /// Throws a `Refusal` that points at the place of any mistake.
   explicit Formula(std::string_view text, const Constants& constants = {},
-                   std::string variable = "x");
+                   std::string variable = "x", const Data& data = {});
 
   /// Calls `function` once and records what it does.
   template <Traceable Function>
@@ -36,7 +36,8 @@ class Formula {
       : Formula([&](std::span<const Expr> x) -> Expr { return function(x[0]); }, {"x"}) {}
 
   /// The same for several variables, which the tape numbers in order.
-  Formula(std::string_view text, const Constants& constants, std::vector<std::string> variables);
+  Formula(std::string_view text, const Constants& constants, std::vector<std::string> variables,
+          const Data& data = {});
   Formula(const std::function<Expr(std::span<const Expr>)>& function,
           std::vector<std::string> variables);
 

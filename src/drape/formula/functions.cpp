@@ -18,6 +18,10 @@ const NamedFunction* find_function(std::string_view name) {
       DRAPE_UNARY(, gamma, ) DRAPE_UNARY(, floor, )
       DRAPE_BINARY_FUNCTIONS(DRAPE_BINARY)
       DRAPE_BINARY(, min, ) DRAPE_BINARY(, max, )
+      {"re", 1, {}, [](Arguments a) { return a[0]; }},
+      {"im", 1, {}, [](Arguments /*a*/) { return Expr(0); }},
+      {"conj", 1, {}, [](Arguments a) { return a[0]; }},
+      {"arg", 1, {}, [](Arguments a) { return atan2(0, a[0]); }},
       {"where", 3, {}, [](Arguments a) { return where(a[0], a[1], a[2]); }},
       {"dnorm", 1, {0, 1}, [](Arguments a) { return dnorm(a[0], a[1], a[2]); }},
       {"dbeta", 3, {}, [](Arguments a) { return dbeta(a[0], a[1], a[2]); }},

@@ -50,7 +50,9 @@ Token Lexer::scan(std::size_t start) const {
       text_.substr(std::min(text_.find_first_not_of(kBlanks, start), text_.size()));
   if (rest.empty()) return {Token::Kind::kEnd, rest};
   if (is_digit(rest[0]) || (rest[0] == '.' && rest.size() > 1 && is_digit(rest[1]))) {
-    return {Token::Kind::kNumber, rest.substr(0, number_length(rest))};
+    const std::size_t end = number_length(rest);
+    const bool is_imaginary = rest.substr(end, skip(rest, end, is_in_name) - end) == "i";
+    return {Token::Kind::kNumber, rest.substr(0, end + (is_imaginary ? 1 : 0))};
   }
   if (is_letter(rest[0])) return {Token::Kind::kName, rest.substr(0, skip(rest, 0, is_in_name))};
   for (const std::string_view pair : {"**", "<=", ">=", "==", "!=", "&&", "||"}) {

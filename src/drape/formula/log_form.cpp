@@ -3,7 +3,7 @@
 #include <numbers>
 
 #include "drape/formula/encloser.hpp"
-#include "drape/formula/expr.hpp"
+#include "drape/formula/rows.hpp"
 
 namespace drape {
 namespace {
@@ -22,6 +22,11 @@ struct Form {
 bool leaves_range(const Interval& range) {
   return range.largest_size() > 1e100 || range.smallest_size() < 1e-100;
 }
+
+/// True if a tame node should still go through logs, as it overflows at some extreme x. A row of
+/// data is spared: every cell is near some row's zero, where the log has no slope to bound a sum
+/// by.
+bool may_overflow(const Form& a) { return !a.range.is_finite() && a.value.rows() == 0; }
 
 Expr sign_of(const Expr& value) { return apply(Op::kSign, value); }
 Expr log_add_exp(const Expr& a, const Expr& b) { return apply(Op::kLogAddExp, a, b); }
@@ -58,7 +63,7 @@ Form negated(const Form& a) { return {-a.value, a.log_size, -a.sign, a.is_wild, 
 Form sum(Form form, const Form& a, const Form& b) {
   form.is_wild = a.is_wild || b.is_wild;
   if (a.sign.constant() && a.sign.constant() == b.sign.constant()) {
-    if (form.is_wild || !form.range.is_finite()) {
+    if (form.is_wild || may_overflow(form)) {
       form.log_size = log_add_exp(a.log_size, b.log_size);
       form.sign = a.sign;
     }
@@ -83,6 +88,17 @@ Form product(const Form& form, Op op, const Form& a, const Form& b, bool is_wild
                                        : is_modest(b) && b.range.smallest_size() > 1e-15;
   if (is_plain) result.value = form.value;
   return result;
+}
+
+/// Wild terms are added by their logs, those of each sign apart.
+Form reduction(Op op, double rows, const Interval& range, const Form& a) {
+  const Form form = plain(reduce_rows(op, a.value, rows), range);
+  if (op != Op::kSum || !a.is_wild) return form;
+  const auto log_sum = [&](const Expr& logs) { return reduce_rows(Op::kLogSum, logs, rows); };
+  if (a.sign.constant()) return from_log(form, log_sum(a.log_size), a.sign, true);
+  const Expr gains = log_sum(where(a.sign < 0, -kInfinity, a.log_size));
+  const Expr losses = log_sum(where(a.sign < 0, a.log_size, -kInfinity));
+  return sum(form, {{}, gains, 1, true, {}}, {{}, losses, -1, true, {}});
 }
 
 Form power(const Form& form, const Form& base, const Form& exponent) {
@@ -149,7 +165,7 @@ Expr comparison(Op op, const Form& a, const Form& b) {
 }
 
 Expr plain_value(Op op, const Form& a, const Form& b, const Form& c) {
-  const bool needs_logs = a.is_wild || !a.range.is_finite();
+  const bool needs_logs = a.is_wild || may_overflow(a);
   if (op == Op::kLog && (needs_logs || a.range.smallest_size() == 0)) return log_of(a);
   if (op == Op::kLog1p && needs_logs && a.sign.is(1)) return log_add_exp(0, a.log_size);
   if (op == Op::kLess || op == Op::kLessEqual) return comparison(op, a, b);
@@ -199,12 +215,13 @@ LogForm log_form(const Tape& tape, bool is_log, std::span<const Interval> variab
   std::vector<Form> forms;
   forms.reserve(tape.size());
   const Form unused;
-  for (const auto& [op, in, value] : tape) {
+  for (const Node& node : tape) {
+    const auto& [op, in, value, column] = node;
     const Interval& own = ranges[forms.size()];
-    if (op == Op::kConstant) {
-      forms.push_back(plain(Expr::constant(recorder, value), own));
-    } else if (op == Op::kVariable) {
-      forms.push_back(plain(Expr::variable(recorder, static_cast<int>(value)), own));
+    if (arity(op) == 0) {
+      forms.push_back(plain(remake(node, recorder, {}), own));
+    } else if (is_reduction(op)) {
+      forms.push_back(reduction(op, value, own, forms[in[0]]));
     } else {
       forms.push_back(form_of(op, own, forms[in[0]], arity(op) > 1 ? forms[in[1]] : unused,
                               arity(op) > 2 ? forms[in[2]] : unused));
@@ -214,7 +231,8 @@ LogForm log_form(const Tape& tape, bool is_log, std::span<const Interval> variab
     };
     const bool is_monomial =
         (op == Op::kWholePower && is_size(0)) || (op == Op::kMul && is_size(0) && is_size(1));
-    if (overflow == Overflow::kAvoidInSums && is_monomial && !own.is_finite())
+    if (overflow == Overflow::kAvoidInSums && is_monomial && !own.is_finite() &&
+        forms.back().value.rows() == 0)
       forms.back().is_wild = true;
   }
   const Form& root = forms.back();

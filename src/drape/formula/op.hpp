@@ -53,20 +53,33 @@ enum class Op : std::uint8_t {
   kOpaque,
   kConstant,
   kVariable,
-  // The rest are composite: each has an interval rule of its own, and runs as the ops above.
+  // The next six are composite: each has an interval rule of its own, and runs as the ops above.
   kWholePower,
   kSign,
   kLogAddExp,
   kLogRatio,
   kLogIfPositive,
   kLogErfc,
+  /// A column of data. It has a value only beneath a reduction, one for each row.
+  kColumn,
+  // The rest are reductions, which run their operand over the rows.
+  kSum,
+  /// log(sum(exp(.))), for terms that doubles cannot hold. Only a log form has it.
+  kLogSum,
+  /// Only a program has it, as a part of kLogSum.
+  kRowMax,
 };
 
-constexpr bool is_composite(Op op) { return op > Op::kVariable; }
+/// Sums add up blocks of this many rows first, which keeps their rounding small.
+inline constexpr unsigned kRowsPerBlock = 256;
+
+constexpr bool is_composite(Op op) { return op > Op::kVariable && op < Op::kColumn; }
+constexpr bool is_reduction(Op op) { return op > Op::kColumn; }
 
 constexpr int arity(Op op) {
   switch (op) {
     case Op::kConstant:
+    case Op::kColumn:
     case Op::kVariable: return 0;
     case Op::kAdd:
     case Op::kSub:

@@ -9,6 +9,8 @@
 
 #include "drape/base.hpp"
 #include "drape/error.hpp"
+#include "drape/formula/advice.hpp"
+#include "drape/formula/complex.hpp"
 #include "drape/formula/functions.hpp"
 #include "drape/formula/lexer.hpp"
 
@@ -17,33 +19,16 @@ namespace {
 
 bool is_keyword(std::string_view name) { return name == "and" || name == "or"; }
 
-/// What to write instead of a spelling from another language.
-std::string_view advice_for(std::string_view text) {
-  static const std::map<std::string_view, std::string_view> kAdvice = {
-      {"e", "for Euler's number write exp(1), and exp(u) for e^u"},
-      {"ln", "write log"},
-      {"arcsin", "write asin"},
-      {"arccos", "write acos"},
-      {"arctan", "write atan"},
-      {"if", "write where(condition, a, b)"},
-      {"ifelse", "write where(condition, a, b)"},
-      {"?", "write where(condition, a, b)"},
-      {"&&", "write 'and'"},
-      {"&", "write 'and'"},
-      {"||", "write 'or'"},
-      {"|", "write abs(u) for |u|, and 'or' between conditions"},
-      {"==", "compare with <, <=, > or >="},
-      {"!=", "compare with <, <=, > or >="},
-      {"!", "write gamma(u+1) for a factorial"},
-      {"[", "group with ( and )"},
-      {"{", "group with ( and )"},
-      {"np", "write the name alone, without 'np.'"},
-      {"math", "write the name alone, without 'math.'"},
-      {",", "the decimal mark is a point"},
-      {"\u2212", "write the ASCII minus sign, -"}};
-  const auto found = kAdvice.find(text);
-  return found == kAdvice.end() ? "" : found->second;
-}
+/// A column that no sum has closed yet, and a place that brings it in.
+struct OpenColumn {
+  Token place;
+  std::size_t rows;
+};
+
+struct NamedStep {
+  Complex value;
+  std::optional<OpenColumn> column;
+};
 
 class Parser {
  public:
@@ -58,10 +43,17 @@ class Parser {
 
   Expr formula() {
     while (starts_step()) step();
-    const Expr result = disjunction();
+    const Token start = lexer_.peek();
+    const Complex result = disjunction();
     lexer_.take_if(";");
     expect_end();
-    return result;
+    if (column_) {
+      lexer_.refuse(column_->place,
+                    fmt::format("'{}' has a value for each row of data, but is outside any sum",
+                                column_->place.text),
+                    "add up the rows with sum(...)");
+    }
+    return real(result, start, "the result");
   }
 
   Call constant_call() {
@@ -69,8 +61,8 @@ class Parser {
     if (name.kind != Token::Kind::kName) lexer_.refuse(name, "expected a name, as in normal(0,1)");
     Call call{std::string(name.text), {}};
     if (lexer_.peek().text == "(") {
-      for (const Expr& argument : arguments()) {
-        call.arguments.push_back(argument.constant().value_or(kNaN));
+      for (const Complex& argument : arguments()) {
+        call.arguments.push_back(real(argument, name, "an argument").constant().value_or(kNaN));
       }
     }
     expect_end();
@@ -78,6 +70,16 @@ class Parser {
   }
 
  private:
+  Expr real(const Complex& value, const Token& place, std::string_view what) const {
+    if (value.im.is(0)) return value.re;
+    lexer_.refuse(place, fmt::format("{} is complex, but must be real", what),
+                  "take abs(...)^2, abs(...), re(...) or im(...)");
+  }
+
+  bool is_defined(std::string_view name) const {
+    return names_.contains(name) || steps_.contains(name);
+  }
+
   bool starts_step() const {
     Lexer ahead = lexer_;
     return ahead.take().kind == Token::Kind::kName && ahead.peek().text == "=";
@@ -85,87 +87,100 @@ class Parser {
 
   void step() {
     const Token name = lexer_.take();
-    if (names_.contains(name.text) || is_keyword(name.text)) {
+    if (is_defined(name.text) || is_keyword(name.text)) {
       lexer_.refuse(name, fmt::format("'{}' already has a meaning", name.text), "use another name");
     }
     lexer_.take();
-    const Expr value = disjunction();
+    const Complex value = disjunction();
     if (!lexer_.take_if(";") || lexer_.peek().kind == Token::Kind::kEnd) {
       lexer_.refuse(lexer_.peek(), "a named step needs ';' and then the density",
                     "as in: t = x^2; exp(-t)");
     }
-    names_.emplace(name.text, value);
+    steps_.emplace(name.text, NamedStep{value, std::exchange(column_, {})});
   }
 
-  Expr disjunction() {
-    Expr result = conjunction();
-    while (lexer_.take_if("or")) result = result || conjunction();
+  Complex disjunction() {
+    Complex result = conjunction();
+    for (Token word = lexer_.peek(); lexer_.take_if("or"); word = lexer_.peek()) {
+      const Expr left = real(result, word, "the left side");
+      result = left || real(conjunction(), word, "the right side");
+    }
     return result;
   }
 
-  Expr conjunction() {
-    Expr result = comparison();
-    while (lexer_.take_if("and")) result = result && comparison();
+  Complex conjunction() {
+    Complex result = comparison();
+    for (Token word = lexer_.peek(); lexer_.take_if("and"); word = lexer_.peek()) {
+      const Expr left = real(result, word, "the left side");
+      result = left && real(comparison(), word, "the right side");
+    }
     return result;
   }
 
   /// A chain reads as on paper: `0 < x < 1` is `0 < x and x < 1`.
-  Expr comparison() {
-    Expr left = sum();
+  Complex comparison() {
+    Complex last = sum();
     std::optional<Expr> result;
     for (auto sign = lexer_.peek().text; sign == "<" || sign == "<=" || sign == ">" || sign == ">=";
          sign = lexer_.peek().text) {
-      lexer_.take();
-      const Expr right = sum();
+      const Token place = lexer_.take();
+      const Expr left = real(last, place, "the left side");
+      last = sum();
+      const Expr right = real(last, place, "the right side");
       const Op op = sign.size() == 1 ? Op::kLess : Op::kLessEqual;
       const Expr link = sign[0] == '<' ? apply(op, left, right) : apply(op, right, left);
       result = result ? *result && link : link;
-      left = right;
     }
-    return result.value_or(left);
+    return result ? *result : last;
   }
 
-  Expr sum() {
-    Expr result = product();
+  Complex sum() {
+    Complex result = product();
     while (lexer_.peek().text == "+" || lexer_.peek().text == "-") {
       const Op op = lexer_.take().text == "+" ? Op::kAdd : Op::kSub;
-      result = apply(op, result, product());
+      result = combine(op, result, product());
     }
     return result;
   }
 
-  Expr product() {
-    Expr result = signed_power();
+  Complex product() {
+    Complex result = signed_power();
     while (lexer_.peek().text == "*" || lexer_.peek().text == "/") {
       const Op op = lexer_.take().text == "*" ? Op::kMul : Op::kDiv;
-      result = apply(op, result, signed_power());
+      result = combine(op, result, signed_power());
     }
     return result;
   }
 
-  Expr signed_power() {
+  Complex signed_power() {
     if (++depth_ > kMaxFormulaNesting) {
       lexer_.refuse(
           lexer_.peek(),
           fmt::format("the formula nests deeper than the limit of {}", kMaxFormulaNesting),
           "name inner parts as steps: t = ...; ...");
     }
-    Expr result;
+    Complex result;
     if (lexer_.take_if("-")) {
       result = -signed_power();
     } else if (lexer_.take_if("+")) {
       result = signed_power();
     } else {
       result = atom();
-      if (lexer_.take_if("^") || lexer_.take_if("**")) result = pow(result, signed_power());
+      if (lexer_.take_if("^") || lexer_.take_if("**")) {
+        result = combine(Op::kPow, result, signed_power());
+      }
     }
     --depth_;
-    return {recorder_, result.id_in(recorder_)};
+    result.re = {recorder_, result.re.id_in(recorder_)};
+    return result;
   }
 
-  Expr atom() {
+  Complex atom() {
     const Token token = lexer_.take();
-    if (token.kind == Token::Kind::kNumber) return number(token);
+    if (token.kind == Token::Kind::kNumber) {
+      if (!token.text.ends_with('i')) return number(token);
+      return {0, number({token.kind, token.text.substr(0, token.text.size() - 1)})};
+    }
     if (token.kind == Token::Kind::kName && !is_keyword(token.text)) {
       return lexer_.peek().text == "(" ? call(token) : named(token);
     }
@@ -173,7 +188,7 @@ class Parser {
       lexer_.refuse(token, "the formula ends too soon", "expected a number, a name or '('");
     }
     if (token.text != "(") unexpected(token, "expected a number, a name or '('");
-    const Expr inner = disjunction();
+    const Complex inner = disjunction();
     close(token);
     return inner;
   }
@@ -194,14 +209,32 @@ class Parser {
     lexer_.refuse(token, "this number has too many digits", "write it with an exponent");
   }
 
-  Expr named(const Token& name) const {
-    if (const auto found = names_.find(name.text); found != names_.end()) return found->second;
+  void open_column(const Token& name, std::size_t rows) {
+    if (column_ && column_->rows != rows) {
+      lexer_.refuse(name,
+                    fmt::format("'{}' has {} rows, but '{}' has {}", name.text, rows,
+                                column_->place.text, column_->rows),
+                    "the columns of one sum need the same length");
+    }
+    if (!column_) column_ = {name, rows};
+  }
+
+  Complex named(const Token& name) {
+    if (const auto found = names_.find(name.text); found != names_.end()) {
+      if (found->second.rows() != 0) open_column(name, found->second.rows());
+      return found->second;
+    }
+    if (const auto found = steps_.find(name.text); found != steps_.end()) {
+      if (const auto& column = found->second.column) open_column(name, column->rows);
+      return found->second.value;
+    }
     if (find_function(name.text) != nullptr) {
       lexer_.refuse(
           name, fmt::format("'{}' is a function", name.text),
           fmt::format("write {0}(...), or give it a value with --set {0}=...", name.text));
     }
-    const std::string_view advice = advice_for(name.text);
+    const std::string_view advice =
+        is_in_sum_ ? "name it in the header of a --data file, or use --set" : advice_for(name.text);
     lexer_.refuse(name, fmt::format("unknown name '{}'", name.text),
                   advice.empty() ? ways_to_define(name.text) : std::string(advice));
   }
@@ -215,14 +248,37 @@ class Parser {
     return ways;
   }
 
-  Expr call(const Token& name) {
+  Complex row_sum(const Token& name) {
+    if (std::exchange(is_in_sum_, true)) {
+      lexer_.refuse(name, "sums do not nest", "name the inner one as a step: t = sum(...); ...");
+    }
+    const std::optional<OpenColumn> outer = std::exchange(column_, {});
+    const std::vector<Complex> given = arguments();
+    const std::optional<OpenColumn> inner = std::exchange(column_, outer);
+    is_in_sum_ = false;
+    if (given.size() != 1) {
+      lexer_.refuse(name, fmt::format("sum takes 1 argument, not {}", given.size()));
+    }
+    if (!inner) {
+      lexer_.refuse(name, "this sum has no data column in it",
+                    "it runs over the rows of columns from --data FILE");
+    }
+    const auto total = [&](const Expr& part) {
+      return reduce_rows(Op::kSum, part, static_cast<double>(inner->rows));
+    };
+    const Complex& term = given[0];
+    return term.is_complex ? Complex(total(term.re), total(term.im)) : total(term.re);
+  }
+
+  Complex call(const Token& name) {
+    if (name.text == "sum") return row_sum(name);
     const NamedFunction* function = find_function(name.text);
     if (function == nullptr) {
       lexer_.refuse(name, fmt::format("unknown function '{}'", name.text),
-                    names_.contains(name.text) ? "to multiply, write * before the parenthesis"
-                                               : advice_for(name.text));
+                    is_defined(name.text) ? "to multiply, write * before the parenthesis"
+                                          : advice_for(name.text));
     }
-    std::vector<Expr> given = arguments();
+    std::vector<Complex> given = arguments();
     const std::size_t least = function->required;
     const std::size_t most = least + function->defaults.size();
     if (given.size() < least || given.size() > most) {
@@ -231,12 +287,18 @@ class Parser {
                                       most == 1 ? "" : "s", given.size()));
     }
     while (given.size() < most) given.emplace_back(function->defaults[given.size() - least]);
-    return function->call(given);
+    if (std::any_of(given.begin(), given.end(), [](const Complex& a) { return a.is_complex; })) {
+      if (const auto result = call_complex(name.text, given)) return *result;
+    }
+    std::vector<Expr> reals(given.size());
+    std::transform(given.begin(), given.end(), reals.begin(),
+                   [&](const Complex& a) { return real(a, name, "an argument"); });
+    return function->call(reals);
   }
 
-  std::vector<Expr> arguments() {
+  std::vector<Complex> arguments() {
     const Token open = lexer_.take();
-    std::vector<Expr> given;
+    std::vector<Complex> given;
     if (lexer_.take_if(")")) return given;
     do {
       if (starts_step()) {
@@ -279,7 +341,11 @@ class Parser {
 
   Lexer lexer_;
   Names names_;
+  std::map<std::string_view, NamedStep> steps_;
   Recorder& recorder_;
+  /// Of the sum, step or density that is being read.
+  std::optional<OpenColumn> column_;
+  bool is_in_sum_ = false;
   int depth_ = 0;
 };
 

@@ -2,13 +2,22 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
+#include <limits>
+#include <map>
 
 #include "drape/error.hpp"
 #include "drape/formula/composite.hpp"
+#include "drape/formula/rows.hpp"
+#include "drape/formula/running_order.hpp"
 
 namespace drape {
 namespace {
+
+/// The largest term comes out first, so that none of the others overflows.
+Expr log_sum(const Expr& term, double rows) {
+  const Expr most = reduce_rows(Op::kRowMax, term, rows);
+  return most + log(reduce_rows(Op::kSum, exp(maths::log_ratio(term, most)), rows));
+}
 
 /// The tape with composite ops spelt out. Its last node only pairs x with the ratio.
 Tape lowered(const Tape& tape) {
@@ -18,6 +27,11 @@ Tape lowered(const Tape& tape) {
     const auto operand = [&](int i) {
       return i < arity(node.op) ? made[node.operands[i]] : Expr();
     };
+    if (is_reduction(node.op)) {
+      made.push_back(node.op == Op::kLogSum ? log_sum(operand(0), node.value)
+                                            : remake(node, recorder, made));
+      continue;
+    }
     if (is_composite(node.op)) {
       const double exponent = operand(1).constant().value_or(0);
       made.push_back(maths::composite(node.op, operand(0), operand(1), exponent));
@@ -27,77 +41,6 @@ Tape lowered(const Tape& tape) {
     made.emplace_back(recorder, recorder.add(node));
   }
   return recorder.tape(made.back().id_in(recorder));
-}
-
-/// For each node, the order of its operands that holds the fewest registers (Sethi and Ullman).
-std::vector<std::array<int, 3>> operand_orders(const Tape& tape) {
-  std::vector<int> needs;
-  std::vector<std::array<int, 3>> orders;
-  for (const Node& node : tape) {
-    std::array<int, 3> order{0, 1, 2};
-    const auto need = [&](int i) { return i < arity(node.op) ? needs[node.operands[i]] : -1; };
-    std::sort(order.begin(), order.end(),
-              [&](int i, int j) { return need(i) != need(j) ? need(i) > need(j) : i < j; });
-    needs.push_back(std::max({0, need(order[0]), need(order[1]) + 1, need(order[2]) + 2}));
-    orders.push_back(order);
-  }
-  return orders;
-}
-
-/// For each node, the steps that it takes to compute with nothing kept from before.
-std::vector<double> costs_afresh(const Tape& tape) {
-  std::vector<double> costs;
-  for (const Node& node : tape) {
-    double cost = 1;
-    for (int i = 0; i < arity(node.op); ++i) cost += costs[node.operands[i]];
-    costs.push_back(cost);
-  }
-  return costs;
-}
-
-/// A node last used over `window` steps ago is computed again instead of being kept, unless that
-/// takes more than `most_cost` steps.
-struct Thrift {
-  std::size_t window;
-  double most_cost;
-};
-
-/// The nodes in running order. Empty if that makes the program far longer than the tape.
-Tape schedule(const Tape& tape, Thrift thrift) {
-  constexpr NodeId kNever = ~NodeId{0};
-  struct Visit {
-    NodeId id;
-    Node node;
-    int done = 0;
-  };
-  const auto orders = operand_orders(tape);
-  const std::vector<double> costs = costs_afresh(tape);
-  std::vector<NodeId> place(tape.size(), kNever);
-  std::vector<std::size_t> last_use(tape.size());
-  Tape order;
-  std::vector<Visit> path{{static_cast<NodeId>(tape.size() - 1), tape.back()}};
-  while (!path.empty()) {
-    Visit& visit = path.back();
-    if (visit.done == arity(visit.node.op)) {
-      place[visit.id] = static_cast<NodeId>(order.size());
-      order.push_back(visit.node);
-      last_use[visit.id] = order.size();
-      path.pop_back();
-      if (order.size() > 32 * tape.size()) return {};
-      continue;
-    }
-    NodeId& operand = visit.node.operands[orders[visit.id][visit.done]];
-    const bool is_stale =
-        order.size() - last_use[operand] > thrift.window && costs[operand] <= thrift.most_cost;
-    if (place[operand] == kNever || is_stale) {
-      path.push_back({operand, tape[operand]});
-      continue;
-    }
-    last_use[operand] = order.size();
-    operand = place[operand];
-    ++visit.done;
-  }
-  return order;
 }
 
 /// Hands out the lowest free register. The first few always hold the inputs.
@@ -123,6 +66,152 @@ class Registers {
   int count_;
 };
 
+/// For each node in running order, the last that reads it. A loop reads its inputs to its end.
+std::vector<std::size_t> last_uses(const Tape& order) {
+  std::vector<std::size_t> last_use(order.size());
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    const bool ends_loop = is_reduction(order[i].op);
+    const std::size_t first = ends_loop ? order[i].operands[1] : i;
+    for (std::size_t reader = first; reader <= i; ++reader) {
+      for (int k = 0; k < arity(order[reader].op); ++k) {
+        const NodeId operand = order[reader].operands[k];
+        if (reader == i || operand < first) last_use[operand] = i;
+      }
+    }
+  }
+  return last_use;
+}
+
+int inputs_of(const Tape& order) {
+  int inputs = 2;
+  for (const Node& node : order) {
+    if (node.op == Op::kVariable) inputs = std::max(inputs, static_cast<int>(node.value) + 1);
+  }
+  return inputs;
+}
+
+/// Turns nodes in running order into instructions.
+class Assembler {
+ public:
+  explicit Assembler(const Tape& order)
+      : order_(order),
+        last_use_(last_uses(order)),
+        registers_(inputs_of(order)),
+        home_(order.size(), kImmediate) {
+    std::map<std::size_t, Op> starts;
+    for (const Node& node : order) {
+      if (is_reduction(node.op)) starts[node.operands[1]] = node.op;
+    }
+    for (std::size_t i = 0; i + 1 < order.size(); ++i) {
+      if (const auto start = starts.find(i); start != starts.end()) open_loop(start->second);
+      add(i);
+    }
+    pair_ = with_operands(order.size() - 1, true);
+  }
+
+  /// Its operands hold x and the ratio.
+  const Instruction& pair() const { return pair_; }
+  int registers() const { return registers_.count(); }
+  std::size_t size() const { return code_.size(); }
+
+  /// The instructions, followed by the data.
+  std::vector<Instruction> finish() && {
+    std::map<const DataColumn*, std::size_t> starts;
+    for (const auto& [place, column] : loads_) {
+      const auto [start, is_new] = starts.try_emplace(column, code_.size());
+      code_[place].constant = static_cast<double>(start->second);
+      if (!is_new) continue;
+      for (const double value : column->values) code_.push_back({.constant = value});
+    }
+    if (code_.size() > std::numeric_limits<std::uint32_t>::max()) {
+      throw Refusal("the formula reads over 4e9 numbers of data; use fewer rows or columns");
+    }
+    return std::move(code_);
+  }
+
+ private:
+  std::uint8_t load(double constant) {
+    code_.push_back({.target = registers_.take(), .constant = constant});
+    return code_.back().target;
+  }
+
+  /// An instruction holds one constant; any others go through registers.
+  Instruction with_operands(std::size_t i, bool holds_constant) {
+    const Node& node = order_[i];
+    std::array<std::uint8_t, 3> in{kImmediate, kImmediate, kImmediate};
+    double constant = 0;
+    for (int k = 0; k < arity(node.op); ++k) {
+      in[k] = home_[node.operands[k]];
+      if (in[k] != kImmediate) continue;
+      if (holds_constant) {
+        in[k] = load(order_[node.operands[k]].value);
+      } else {
+        constant = order_[node.operands[k]].value;
+      }
+      holds_constant = true;
+    }
+    for (int k = 0; k < arity(node.op); ++k) {
+      const NodeId operand = node.operands[k];
+      if (last_use_[operand] == i || home_[operand] == kImmediate) registers_.release(in[k]);
+    }
+    return {.op = node.op, .a = in[0], .b = in[1], .c = in[2], .constant = constant};
+  }
+
+  void add(std::size_t i) {
+    const Node& node = order_[i];
+    if (node.op == Op::kVariable) {
+      home_[i] = static_cast<std::uint8_t>(node.value);
+    } else if (is_reduction(node.op)) {
+      close_loop(i);
+    } else if (node.op != Op::kConstant) {
+      Instruction step = with_operands(i, false);
+      step.target = home_[i] = registers_.take();
+      if (node.column) loads_.emplace_back(code_.size(), node.column.get());
+      code_.push_back(step);
+    }
+  }
+
+  void open_loop(Op op) {
+    total_ = load(op == Op::kSum ? 0 : -kInfinity);
+    part_ = load(0);
+    loop_start_ = code_.size();
+  }
+
+  /// A maximum needs no blocks: it goes straight to the total, and the part stays 0.
+  void close_loop(std::size_t i) {
+    const Node& node = order_[i];
+    const bool is_sum = node.op == Op::kSum;
+    const std::uint8_t into = is_sum ? part_ : total_;
+    code_.push_back({is_sum ? Op::kAdd : Op::kMax, into, into, home_[node.operands[0]]});
+    const std::size_t length = code_.size() - loop_start_;
+    if (length > std::numeric_limits<std::uint16_t>::max()) {
+      throw Refusal("the term of a sum takes over 65,535 operations; split it into several sums");
+    }
+    code_.push_back({.op = Op::kSum,
+                     .target = total_,
+                     .a = part_,
+                     .back = static_cast<std::uint16_t>(length),
+                     .constant = node.value});
+    for (std::size_t earlier = 0; earlier < i; ++earlier) {
+      if (last_use_[earlier] == i) registers_.release(home_[earlier]);
+    }
+    registers_.release(part_);
+    home_[i] = total_;
+  }
+
+  const Tape& order_;
+  std::vector<std::size_t> last_use_;
+  Registers registers_;
+  std::vector<std::uint8_t> home_;
+  std::vector<Instruction> code_;
+  std::vector<std::pair<std::size_t, const DataColumn*>> loads_;
+  Instruction pair_;
+  /// Of the open loop.
+  std::size_t loop_start_ = 0;
+  std::uint8_t total_ = 0;
+  std::uint8_t part_ = 0;
+};
+
 }  // namespace
 
 Program::Program(Recorder& recorder, const Expr& x, const Expr& ratio) {
@@ -131,61 +220,28 @@ Program::Program(Recorder& recorder, const Expr& x, const Expr& ratio) {
   constexpr std::array<Thrift, 7> kThrifts{
       {{0, 0}, {512, 64}, {64, 64}, {64, 1024}, {16, 1024}, {64, kInfinity}, {16, kInfinity}}};
   for (const Thrift& thrift : kThrifts) {
-    const Tape order = schedule(tape, thrift);
-    if (!order.empty() && assign_registers(order)) return;
+    const Tape order = running_order(tape, thrift);
+    if (order.empty()) continue;
+    Assembler assembler(order);
+    if (assembler.registers() > static_cast<int>(kMaxRegisters)) continue;
+    registers_ = static_cast<std::uint8_t>(assembler.registers());
+    x_ = assembler.pair().a;
+    ratio_ = assembler.pair().b;
+    size_ = static_cast<std::uint32_t>(assembler.size());
+    instructions_ = std::move(assembler).finish();
+    return;
   }
   throw Refusal(
       "the formula reuses too many intermediate values at once; write it with fewer named steps "
       "that depend on each other");
 }
 
-bool Program::assign_registers(const Tape& order) {
-  std::vector<std::size_t> last_use(order.size());
-  for (std::size_t i = 0; i < order.size(); ++i) {
-    for (int k = 0; k < arity(order[i].op); ++k) last_use[order[i].operands[k]] = i;
+std::size_t Program::cost() const {
+  std::size_t cost = size_;
+  for (const Instruction& step : std::span(instructions_).first(size_)) {
+    if (step.op == Op::kSum) cost += (step.back + 1U) * static_cast<std::size_t>(step.constant - 1);
   }
-  instructions_.clear();
-  int inputs = 2;
-  for (const Node& node : order) {
-    if (node.op == Op::kVariable) inputs = std::max(inputs, static_cast<int>(node.value) + 1);
-  }
-  Registers registers(inputs);
-  std::vector<std::uint8_t> home(order.size(), kImmediate);
-  for (std::size_t i = 0; i < order.size(); ++i) {
-    const auto& [op, operands, value] = order[i];
-    if (op == Op::kVariable) home[i] = static_cast<std::uint8_t>(value);
-    if (arity(op) == 0) continue;
-    const bool is_pair = i + 1 == order.size();
-    Instruction step{.op = op};
-    std::array<std::uint8_t, 3> in{kImmediate, kImmediate, kImmediate};
-    bool holds_constant = is_pair;
-    for (int k = 0; k < arity(op); ++k) {
-      in[k] = home[operands[k]];
-      if (in[k] != kImmediate) continue;
-      if (holds_constant) {
-        in[k] = registers.take();
-        instructions_.push_back({.target = in[k], .constant = order[operands[k]].value});
-      } else {
-        step.constant = order[operands[k]].value;
-      }
-      holds_constant = true;
-    }
-    if (is_pair) {
-      x_ = in[0];
-      ratio_ = in[1];
-      break;
-    }
-    for (int k = 0; k < arity(op); ++k) {
-      if (last_use[operands[k]] == i || home[operands[k]] == kImmediate) registers.release(in[k]);
-    }
-    step.a = in[0];
-    step.b = in[1];
-    step.c = in[2];
-    step.target = home[i] = registers.take();
-    instructions_.push_back(step);
-  }
-  registers_ = static_cast<std::uint8_t>(registers.count());
-  return registers_ <= kMaxRegisters;
+  return cost;
 }
 
 }  // namespace drape

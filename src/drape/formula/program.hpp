@@ -14,17 +14,16 @@ class Program {
   Program() = default;
   Program(Recorder& recorder, const Expr& x, const Expr& ratio);
 
+  /// Those that run, and then a kConstant for each row of each column: so whatever copies or hashes
+  /// a program takes its data too.
   const std::vector<Instruction>& instructions() const { return instructions_; }
-  ProgramView view() const {
-    return {instructions_.data(), static_cast<std::uint32_t>(instructions_.size()), registers_, x_,
-            ratio_};
-  }
+  /// The instructions that one evaluation runs.
+  std::size_t cost() const;
+  ProgramView view() const { return {instructions_.data(), size_, registers_, x_, ratio_}; }
 
  private:
-  /// False if that takes more than kMaxRegisters.
-  bool assign_registers(const Tape& order);
-
   std::vector<Instruction> instructions_;
+  std::uint32_t size_ = 0;
   std::uint8_t registers_ = 2;
   std::uint8_t x_ = 0;
   std::uint8_t ratio_ = 0;

@@ -34,7 +34,7 @@ class Shaper {
     // For each node, what it comes to as a term of the whole sum.
     std::vector<Expr> terms;
     for (NodeId id = 0; id < tape_.size(); ++id) {
-      const auto& [op, in, value] = tape_[id];
+      const auto& [op, in, value, column] = tape_[id];
       if (!uses_[id].x) {
         terms.emplace_back(0);
       } else if (op == Op::kAdd || op == Op::kSub) {
@@ -55,7 +55,7 @@ class Shaper {
   };
 
   Expr centred(NodeId id) const {
-    const auto& [op, in, value] = tape_[id];
+    const auto& [op, in, value, column] = tape_[id];
     if (op != Op::kMul && op != Op::kDiv) return copies_[id];
     const int varying = uses_[in[0]].x ? 0 : 1;
     const NodeId a = in[varying];

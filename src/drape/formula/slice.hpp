@@ -1,6 +1,9 @@
 #pragma once
 
+#include <map>
 #include <memory>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "drape/formula/rules.hpp"
@@ -18,12 +21,63 @@ struct Slice {
     /// For a constant, the first is its place in `frozen`; for a variable, its number.
     std::array<NodeId, 3> operands{};
   };
+
+  /// The rows of one reduction. Outside this loop a column is a constant that spans its rows, so
+  /// each step of the body encloses all of them.
+  struct Loop {
+    std::size_t rows = 0;
+    Op join = Op::kAdd;
+    NodeId term = 0;
+    std::vector<std::pair<NodeId, std::shared_ptr<const DataColumn>>> columns = {};
+    /// The other steps that differ from row to row, in order.
+    std::vector<NodeId> body = {};
+    /// Some step of the body is, and is worth tightening in each row.
+    bool is_entangled = false;
+
+    std::size_t cost() const { return rows * (body.size() + 1); }
+
+    /// Combines `of_row(row)` over the rows, grouped as a program groups them.
+    template <class OfRow, class Combine>
+    auto fold(OfRow of_row, Combine combine) const {
+      const auto block = [&](std::size_t first) {
+        auto part = of_row(first);
+        for (std::size_t row = first + 1; row < std::min(first + kRowsPerBlock, rows); ++row) {
+          part = combine(part, of_row(row));
+        }
+        return part;
+      };
+      auto total = block(0);
+      for (std::size_t first = kRowsPerBlock; first < rows; first += kRowsPerBlock) {
+        total = combine(total, block(first));
+      }
+      return total;
+    }
+  };
+
+  /// The steps that one evaluation takes.
+  std::size_t cost() const { return steps.size() + row_steps; }
+
   std::vector<Step> steps;
   std::vector<Jet> frozen;
+  /// By the step of the reduction.
+  std::map<NodeId, Loop> loops;
+  std::size_t row_steps = 0;
+  /// For each step, if there are loops.
+  std::vector<bool> is_rowwise;
 };
 using SlicePointer = std::shared_ptr<const Slice>;
 
 SlicePointer slice_of(const Tape& tape);
+
+/// The plain interval of every node of `tape` for `variables` in their ranges. A column counts as
+/// a variable between its least and greatest rows.
+std::vector<Interval> node_ranges(const Tape& tape, std::span<const Interval> variables);
+
+/// Sets the `values` of a loop's steps to those of one row.
+void evaluate_row(const Slice& slice, const Slice::Loop& loop, std::size_t row, Interval* values);
+
+/// Encloses a reduction, given the `values` of the steps before it.
+Interval evaluate_rows(const Slice& slice, NodeId reduction, const Interval* values);
 
 /// Encloses every step, where `variable(number)` encloses that variable.
 template <class Variable>
@@ -34,6 +88,8 @@ void evaluate(const Slice& slice, Variable variable, Interval* values) {
       values[i] = slice.frozen[in[0]].value;
     } else if (op == Op::kVariable) {
       values[i] = variable(in[0]);
+    } else if (is_reduction(op)) {
+      values[i] = evaluate_rows(slice, static_cast<NodeId>(i), values);
     } else {
       values[i] = value_rule(op, values[in[0]], values[in[1]], values[in[2]]);
     }

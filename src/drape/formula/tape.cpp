@@ -1,23 +1,46 @@
 #include "drape/formula/tape.hpp"
 
+#include <fmt/format.h>
+
 #include <bit>
+
+#include "drape/error.hpp"
 
 namespace drape {
 
 std::size_t Recorder::Identity::operator()(const Node& node) const {
   std::uint64_t hash = std::bit_cast<std::uint64_t>(node.value) + static_cast<unsigned>(node.op);
   for (const NodeId operand : node.operands) hash = (hash ^ (hash >> 29U)) * 1000003 + operand;
-  return hash;
+  return node.column ? hash ^ node.column->hash : hash;
 }
 
 bool Recorder::Identity::operator()(const Node& left, const Node& right) const {
+  if (left.column && right.column) {
+    return left.column == right.column || left.column->values == right.column->values;
+  }
   return left.op == right.op && left.operands == right.operands &&
          std::bit_cast<std::uint64_t>(left.value) == std::bit_cast<std::uint64_t>(right.value);
 }
 
+std::size_t Recorder::rows_of(const Node& node) const {
+  std::size_t rows = node.column ? node.column->values.size() : 0;
+  for (int i = 0; i < arity(node.op); ++i) {
+    const std::size_t own = rows_[node.operands[i]];
+    if (own != 0 && rows != 0 && own != rows) {
+      throw Refusal(fmt::format("one sum uses columns of {} and of {} rows", rows, own));
+    }
+    rows = std::max(rows, own);
+  }
+  return is_reduction(node.op) ? 0 : rows;
+}
+
 NodeId Recorder::add(const Node& node) {
+  const std::size_t rows = rows_of(node);
   const auto [entry, is_new] = known_.try_emplace(node, static_cast<NodeId>(nodes_.size()));
-  if (is_new) nodes_.push_back(node);
+  if (is_new) {
+    nodes_.push_back(node);
+    rows_.push_back(rows);
+  }
   return entry->second;
 }
 

@@ -3,9 +3,11 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <unordered_map>
 #include <vector>
 
+#include "drape/formula/data.hpp"
 #include "drape/formula/op.hpp"
 
 namespace drape {
@@ -16,8 +18,10 @@ struct Node {
   Op op = Op::kConstant;
   /// Earlier nodes; those past the op's arity are 0.
   std::array<NodeId, 3> operands{};
-  /// A constant's value, or a variable's number.
+  /// A constant's value, a variable's number, or the number of rows that a reduction runs over.
   double value = 0;
+  /// Set for kColumn alone.
+  std::shared_ptr<const DataColumn> column = nullptr;
 };
 
 /// A formula as a list of nodes, each after its operands. The last node is the result.
@@ -29,6 +33,8 @@ class Recorder {
   NodeId add(const Node& node);
   const Node& operator[](NodeId id) const { return nodes_[id]; }
   const std::vector<Node>& nodes() const { return nodes_; }
+  /// The length of the columns that a node uses outside any reduction; 0 if there are none.
+  std::size_t rows(NodeId id) const { return rows_[id]; }
 
   /// The nodes that `root` needs, in an order that depends on the formula's shape alone.
   Tape tape(NodeId root) const;
@@ -39,7 +45,10 @@ class Recorder {
     bool operator()(const Node& left, const Node& right) const;
   };
 
+  std::size_t rows_of(const Node& node) const;
+
   std::vector<Node> nodes_;
+  std::vector<std::size_t> rows_;
   std::unordered_map<Node, NodeId, Identity, Identity> known_;
 };
 

@@ -97,22 +97,20 @@ Tape tidy(const Tape& tape, std::span<const Interval> variables) {
     std::reverse(terms.begin(), terms.end());
     return terms;
   };
-  const auto remake = [&](NodeId id) {
-    const auto& [op, in, value] = tape[id];
-    const bool is_decided =
-        (op == Op::kLess || op == Op::kLessEqual) && ranges[id].is_point() && !ranges[id].partial;
+  const auto tidied = [&](NodeId id) {
+    const auto& [op, in, value, column] = tape[id];
+    const bool is_decided = (op == Op::kLess || op == Op::kLessEqual || op == Op::kColumn) &&
+                            ranges[id].is_point() && !ranges[id].partial;
     if (op == Op::kConstant || is_decided) return Expr::constant(recorder, ranges[id].low);
-    if (op == Op::kVariable) return Expr::variable(recorder, static_cast<int>(value));
     if (op == Op::kMul) return product(made[in[0]], made[in[1]]);
     if (op == Op::kDiv) return quotient(made[in[0]], made[in[1]]);
     if (op == Op::kSub && in[0] == in[1] && !ranges[id].partial) return Expr::constant(recorder, 0);
     if (is_sum(op) && !is_running[id]) {
       if (const auto terms = terms_of(id); terms.size() > kLongSum) return long_sum(terms);
     }
-    return apply(op, made[in[0]], arity(op) > 1 ? made[in[1]] : Expr(),
-                 arity(op) > 2 ? made[in[2]] : Expr());
+    return remake(tape[id], recorder, made);
   };
-  for (NodeId id = 0; id < tape.size(); ++id) made.push_back(remake(id));
+  for (NodeId id = 0; id < tape.size(); ++id) made.push_back(tidied(id));
   return recorder.tape(made.back().id_in(recorder));
 }
 

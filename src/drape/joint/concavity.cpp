@@ -60,6 +60,8 @@ Shape shape_of(Op op, const Shape& a, const Shape& b) {
     case Op::kAbs: return {.is_convex = a.has_convex_size()};
     case Op::kMax:
     case Op::kLogAddExp: return {.is_convex = a.is_convex && b.is_convex};
+    case Op::kSum: return sum(a, a);
+    case Op::kLogSum: return {.is_convex = a.is_convex};
     case Op::kMin: return {.is_concave = a.is_concave && b.is_concave};
     case Op::kExp: return {.is_convex = a.is_convex, .is_log_convex = a.is_convex};
     case Op::kExpm1: return {.is_convex = a.is_convex};

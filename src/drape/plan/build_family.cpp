@@ -208,9 +208,10 @@ void pack_slabs(FamilyTables& tables, const std::vector<CoveredSlab>& slabs) {
 std::shared_ptr<const Model> build_family(const Family& family) {
   FamilyProblem problem = start_problem(family);
   const std::vector<std::string> names(problem.names.begin() + 1, problem.names.end());
-  const Formulas formulas{family.density.formula(problem.names, family.constants).tape(),
-                          family.low.formula(names, family.constants).tape(),
-                          family.high.formula(names, family.constants).tape()};
+  const Formulas formulas{
+      family.density.formula(problem.names, family.constants, family.data).tape(),
+      family.low.formula(names, family.constants).tape(),
+      family.high.formula(names, family.constants).tape()};
   problem.vet = [&](const std::vector<double>& values) { return vet(family, formulas, values); };
   const auto typical = vet_corners(problem);
 

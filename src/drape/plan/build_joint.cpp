@@ -48,7 +48,7 @@ std::shared_ptr<Model> start(const std::vector<Variable>& variables) {
 }
 
 Formula formula_of(const Joint& joint) {
-  return joint.density.formula(start(joint.variables)->joint.names, joint.constants);
+  return joint.density.formula(start(joint.variables)->joint.names, joint.constants, joint.data);
 }
 
 Problem analyse(const Joint& joint) {

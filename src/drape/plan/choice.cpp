@@ -54,8 +54,8 @@ double sample_cost(const Model& model) {
     for (const Model::Part& part : model.factors) cost += sample_cost(*part.model);
     return cost;
   }
-  const double evaluation = 2 + 0.2 * static_cast<double>(model.program.instructions().size()) +
-                            (model.is_opaque() ? 20 : 0);
+  const double evaluation =
+      2 + 0.2 * static_cast<double>(model.program.cost()) + (model.is_opaque() ? 20 : 0);
   const double acceptance = model.facts.acceptance;
   if (model.view.source == Source::kJoint) {
     return (evaluation + (model.joint.pieces.empty() ? 60 : 4) * model.variables) / acceptance;

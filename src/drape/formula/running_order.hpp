@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+
+#include "drape/formula/tape.hpp"
+
+namespace drape {
+
+/// A node last used over `window` steps ago is computed again instead of being kept, unless that
+/// takes more than `most_cost` steps.
+struct Thrift {
+  std::size_t window;
+  double most_cost;
+};
+
+/// The nodes in running order. Empty if that makes the program far longer than the tape.
+/// A reduction comes right after its loop's body, and its second operand is where that starts.
+Tape running_order(const Tape& tape, Thrift thrift);
+
+}  // namespace drape

@@ -1,0 +1,109 @@
+#include "drape/formula/slice.hpp"
+
+#include <set>
+
+#include "drape/formula/interval_functions.hpp"
+#include "drape/formula/rows.hpp"
+
+namespace drape {
+namespace {
+
+Interval range_of(const Node& leaf) {
+  if (leaf.column) return {leaf.column->least, leaf.column->greatest};
+  return std::isnan(leaf.value) ? Interval::undefined() : Interval::point(leaf.value);
+}
+
+/// Steps that are only added up need no tightening row by row, as their total gets it.
+bool has_inner_tangle(const Slice& slice, const std::vector<NodeId>& body) {
+  std::set<NodeId> inner;
+  for (auto id = body.rbegin(); id != body.rend(); ++id) {
+    const auto& [op, entangled, in] = slice.steps[*id];
+    const bool is_inner = inner.contains(*id);
+    if (is_inner && entangled) return true;
+    if (is_inner || (op != Op::kAdd && op != Op::kSub && op != Op::kNeg)) {
+      inner.insert(in.begin(), in.begin() + arity(op));
+    }
+  }
+  return false;
+}
+
+Slice::Loop loop_of(const Tape& tape, const Slice& slice, NodeId reduction) {
+  Slice::Loop loop{.rows = static_cast<std::size_t>(tape[reduction].value),
+                   .join = tape[reduction].op == Op::kSum ? Op::kAdd : Op::kLogAddExp,
+                   .term = tape[reduction].operands[0]};
+  for (const NodeId id : row_loop(tape, slice.is_rowwise, reduction).body) {
+    if (tape[id].column) {
+      loop.columns.emplace_back(id, tape[id].column);
+    } else {
+      loop.body.push_back(id);
+    }
+  }
+  loop.is_entangled = has_inner_tangle(slice, loop.body);
+  return loop;
+}
+
+}  // namespace
+
+SlicePointer slice_of(const Tape& tape) {
+  auto slice = std::make_shared<Slice>();
+  slice->is_rowwise = rowwise_nodes(tape);
+  std::vector<bool> varies;
+  for (const Node& node : tape) {
+    Slice::Step step{.op = node.op, .operands = node.operands};
+    int varying = 0;
+    for (int i = 0; i < arity(node.op); ++i) varying += varies[node.operands[i]] ? 1 : 0;
+    step.entangled = varying > (is_reduction(node.op) ? 0 : 1);
+    if (node.op == Op::kConstant || node.op == Op::kColumn) {
+      step = {.operands = {static_cast<NodeId>(slice->frozen.size())}};
+      slice->frozen.push_back({range_of(node), {}});
+    }
+    if (node.op == Op::kVariable) step.operands[0] = static_cast<NodeId>(node.value);
+    if (is_reduction(node.op)) {
+      const auto id = static_cast<NodeId>(slice->steps.size());
+      slice->row_steps += slice->loops.emplace(id, loop_of(tape, *slice, id)).first->second.cost();
+    }
+    varies.push_back(varying > 0 || node.op == Op::kVariable);
+    slice->steps.push_back(step);
+  }
+  return slice;
+}
+
+void evaluate_row(const Slice& slice, const Slice::Loop& loop, std::size_t row, Interval* values) {
+  for (const auto& [id, column] : loop.columns) values[id] = Interval::point(column->values[row]);
+  for (const NodeId id : loop.body) {
+    const auto& [op, entangled, in] = slice.steps[id];
+    values[id] = value_rule(op, values[in[0]], values[in[1]], values[in[2]]);
+  }
+}
+
+Interval evaluate_rows(const Slice& slice, NodeId reduction, const Interval* values) {
+  const Slice::Loop& loop = slice.loops.at(reduction);
+  std::vector<Interval> own(values, values + reduction);
+  return loop.fold(
+      [&](std::size_t row) {
+        evaluate_row(slice, loop, row, own.data());
+        return own[loop.term];
+      },
+      [&](const Interval& a, const Interval& b) { return value_rule(loop.join, a, b, {}); });
+}
+
+std::vector<Interval> node_ranges(const Tape& tape, std::span<const Interval> variables) {
+  std::vector<Interval> ranges(tape.size());
+  for (std::size_t i = 0; i < tape.size(); ++i) {
+    const auto& [op, in, value, column] = tape[i];
+    if (op == Op::kVariable) {
+      ranges[i] = variables[static_cast<std::size_t>(value)];
+    } else if (arity(op) == 0) {
+      ranges[i] = range_of(tape[i]);
+    } else if (op == Op::kSum) {
+      ranges[i] = value_rule(Op::kMul, ranges[in[0]], Interval::point(value), {});
+    } else if (op == Op::kLogSum) {
+      ranges[i] = value_rule(Op::kAdd, ranges[in[0]], intervals::log(Interval::point(value)), {});
+    } else {
+      ranges[i] = value_rule(op, ranges[in[0]], ranges[in[1]], ranges[in[2]]);
+    }
+  }
+  return ranges;
+}
+
+}  // namespace drape

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "drape/formula/data.hpp"
+
+namespace drape {
+
+/// The columns of these files that the text `formula` names, by their headers. The other columns
+/// may hold anything. Refuses a file that gives none, and a name that two files give.
+Data read_data(const std::vector<std::string>& paths, std::string_view formula);
+
+}  // namespace drape

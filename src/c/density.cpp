@@ -34,9 +34,10 @@ Density density_of(const drape_density& source) {
   const auto call = [function = source.function, context = source.context](double x) {
     return function(x, context);
   };
-  Density density = source.function != nullptr
-                        ? Density(call)
-                        : Density(Formula(source.formula, source.constants, source.variable));
+  Density density =
+      source.function != nullptr
+          ? Density(call)
+          : Density(Formula(source.formula, source.constants, source.variable, source.data));
   density.is_log = source.is_log;
   return density;
 }
@@ -58,7 +59,8 @@ Family family_of(const drape_density& source) {
           .high = std::visit(term_of, source.high),
           .is_log = source.is_log,
           .constants = source.constants,
-          .variable = source.variable};
+          .variable = source.variable,
+          .data = source.data};
 }
 
 Joint joint_of(const drape_density& source) {
@@ -70,7 +72,8 @@ Joint joint_of(const drape_density& source) {
           .variables = source.variables,
           .is_log = source.is_log,
           .constants = source.constants,
-          .effort = source.effort.value_or(1)};
+          .effort = source.effort.value_or(1),
+          .data = source.data};
 }
 
 JointFunction joint_function_of(const drape_density& source) {
@@ -151,6 +154,14 @@ drape_status drape_density_set_variable(drape_density* density, const char* name
 drape_status drape_density_set_constant(drape_density* density, const char* name, double value) {
   return change(density, [&](drape_density& target) {
     target.constants[non_null(name, "the name")] = value;
+  });
+}
+
+drape_status drape_density_set_data(drape_density* density, const char* name, const double* values,
+                                    size_t count) {
+  return change(density, [&](drape_density& target) {
+    if (!target.is_formula()) throw Refusal("only a formula can have data");
+    target.data[non_null(name, "the name")] = drape::c::vector_of(values, count, "the column");
   });
 }
 

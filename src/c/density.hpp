@@ -20,6 +20,7 @@ struct drape_density {
   End high = drape::kInfinity;
   std::string variable = "x";
   drape::Constants constants;
+  drape::Data data;
   std::vector<drape::Parameter> parameters;
   std::vector<drape::Variable> variables;
   std::optional<double> effort;

@@ -58,6 +58,9 @@ drape_status drape_density_set_domain_formulas(drape_density* density, const cha
 /* Renames the variable, which is "x". */
 drape_status drape_density_set_variable(drape_density* density, const char* name);
 drape_status drape_density_set_constant(drape_density* density, const char* name, double value);
+/* Copies a column of `count` numbers, which a formula calls `name` inside sum(...). */
+drape_status drape_density_set_data(drape_density* density, const char* name, const double* values,
+                                    size_t count);
 /* Makes a formula a family: each sample gives its own value, between `low` and `high`. */
 drape_status drape_density_add_parameter(drape_density* density, const char* name, double low,
                                          double high);

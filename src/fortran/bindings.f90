@@ -144,6 +144,14 @@ module drape_bindings
       real(c_double), value :: number
     end function
 
+    integer(c_int) function drape_density_set_data(density, name, values, count) bind(c)
+      import
+      type(c_ptr), value :: density
+      character(kind=c_char), intent(in) :: name(*)
+      real(c_double), intent(in) :: values(*)
+      integer(c_size_t), value :: count
+    end function
+
     integer(c_int) function drape_density_add_parameter(density, name, low, high) bind(c)
       import
       type(c_ptr), value :: density

@@ -77,8 +77,10 @@ module drape
   interface
     !> An automatic, proved envelope; or plain rejection, given a `proposal` such as 'normal(0, 2)'.
     !> `parameters` make a family, on which `low_formula` and `high_formula` may depend.
+    !> `data` has a column for each of `data_names`, which the formula uses inside sum(...).
     module subroutine from_formula(self, formula, low, high, is_log, constants, parameters, &
-                                   low_formula, high_formula, variable, proposal, bound, stat, errmsg)
+                                   low_formula, high_formula, variable, proposal, bound, data, &
+                                   data_names, stat, errmsg)
       class(drape_sampler), intent(inout) :: self
       character(*), intent(in) :: formula
       real(c_double), intent(in), optional :: low, high, bound
@@ -86,6 +88,8 @@ module drape
       type(drape_constant), intent(in), optional :: constants(:)
       type(drape_parameter), intent(in), optional :: parameters(:)
       character(*), intent(in), optional :: low_formula, high_formula, variable, proposal
+      real(c_double), intent(in), optional :: data(:, :)
+      character(*), intent(in), optional :: data_names(:)
       integer, intent(out), optional :: stat
       character(*), intent(inout), optional :: errmsg
     end subroutine
@@ -106,7 +110,8 @@ module drape
     !> Several variables, under an automatic, proved envelope. For plain rejection give a `proposal`
     !> such as 'box', or the `mean` and `covariance` of a normal, with `df` for a Student t.
     module subroutine from_joint_formula(self, formula, variables, is_log, constants, effort, &
-                                         proposal, mean, covariance, df, bound, stat, errmsg)
+                                         proposal, mean, covariance, df, bound, data, data_names, &
+                                         stat, errmsg)
       class(drape_sampler), intent(inout) :: self
       character(*), intent(in) :: formula
       type(drape_variable), intent(in) :: variables(:)
@@ -114,6 +119,8 @@ module drape
       type(drape_constant), intent(in), optional :: constants(:)
       character(*), intent(in), optional :: proposal
       real(c_double), intent(in), optional :: effort, mean(:), covariance(:, :), df, bound
+      real(c_double), intent(in), optional :: data(:, :)
+      character(*), intent(in), optional :: data_names(:)
       integer, intent(out), optional :: stat
       character(*), intent(inout), optional :: errmsg
     end subroutine

@@ -4,6 +4,8 @@ submodule(drape) drape_setup
   use drape_conversions
   implicit none
 
+  character(*), parameter :: unnamed_data = 'data needs a column for each of data_names'
+
 contains
 
   module procedure from_formula
@@ -19,6 +21,9 @@ contains
              (present(high) .and. present(high_formula))) then
       call refuse('give each end of the domain as a number or as a formula, not both', stat, errmsg)
       return
+    else if (.not. is_named(data, data_names)) then
+      call refuse(unnamed_data, stat, errmsg)
+      return
     end if
 
     status = drape_density_from_formula(c_string(formula), density)
@@ -32,7 +37,7 @@ contains
     if (status == drape_ok .and. present(variable)) then
       status = drape_density_set_variable(density, c_string(variable))
     end if
-    if (status == drape_ok) status = define(density, constants)
+    if (status == drape_ok) status = define(density, constants, data, data_names)
     if (present(parameters)) then
       do i = 1, size(parameters)
         if (status /= drape_ok) exit
@@ -83,8 +88,14 @@ contains
     type(c_ptr) :: density
     integer(c_int) :: status
 
+    if (.not. is_named(data, data_names)) then
+      call self%destroy()
+      call refuse(unnamed_data, stat, errmsg)
+      return
+    end if
+
     status = drape_density_from_formula(c_string(formula), density)
-    if (status == drape_ok) status = define(density, constants)
+    if (status == drape_ok) status = define(density, constants, data, data_names)
     if (status == drape_ok .and. present(effort)) status = drape_density_set_effort(density, effort)
     call make_joint(self, density, status, variables, is_log, proposal, mean, covariance, df, &
                     bound, stat, errmsg)
@@ -195,17 +206,35 @@ contains
   end function
 
   !> Gives a formula's names their values.
-  integer(c_int) function define(density, constants) result(status)
+  integer(c_int) function define(density, constants, data, data_names) result(status)
     type(c_ptr), intent(in) :: density
     type(drape_constant), intent(in), optional :: constants(:)
+    real(c_double), intent(in), optional :: data(:, :)
+    character(*), intent(in), optional :: data_names(:)
     integer :: i
 
     status = drape_ok
-    if (.not. present(constants)) return
-    do i = 1, size(constants)
-      if (status /= drape_ok) exit
-      status = drape_density_set_constant(density, c_string(constants(i)%name), constants(i)%value)
-    end do
+    if (present(constants)) then
+      do i = 1, size(constants)
+        if (status /= drape_ok) exit
+        status = drape_density_set_constant(density, c_string(constants(i)%name), constants(i)%value)
+      end do
+    end if
+    if (present(data)) then
+      do i = 1, size(data, 2)
+        if (status /= drape_ok) exit
+        status = drape_density_set_data(density, c_string(data_names(i)), data(:, i), &
+                                        size(data, 1, c_size_t))
+      end do
+    end if
+  end function
+
+  pure logical function is_named(data, data_names)
+    real(c_double), intent(in), optional :: data(:, :)
+    character(*), intent(in), optional :: data_names(:)
+
+    is_named = present(data) .eqv. present(data_names)
+    if (is_named .and. present(data)) is_named = size(data, 2) == size(data_names)
   end function
 
   pure logical function is_set(flag)

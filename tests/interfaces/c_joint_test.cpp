@@ -82,6 +82,18 @@ TEST(CJoint, FormulasMatch) {
               Sampler(joint, JointProposal::box(kSides)));
 }
 
+TEST(CJoint, DataIsCopied) {
+  const char* const text = "exp(-sum((t-x*y)^2))";
+  std::vector<double> column = {1, 0.5, 2};
+  const Sampler wanted(Joint{.density = text, .variables = kPlane, .data = {{"t", column}}});
+  const auto density = formula(text);
+  ok(drape_density_set_data(density.get(), "t", column.data(), column.size()));
+  column[0] = 7;
+  expect_same(sampler_of(density, drape_sampler_create), wanted);
+  expect_refused(drape_density_set_data(density.get(), "t", nullptr, 3), "column is NULL");
+  expect_refused(drape_density_set_data(function().get(), "t", column.data(), 3), "formula");
+}
+
 TEST(CJoint, CallbacksMatchUnderEveryProposal) {
   const JointFunction wanted([](const double* x) { return slope(x, nullptr); }, kSides);
   const std::vector<double> mean = {1, 0.5};

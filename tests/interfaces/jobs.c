@@ -80,7 +80,9 @@ int main(void) {
   check(drape_sampler_create(density, &sampler));
   finish(density, sampler, (drape_given[]){{powers, kCount, 0}, {ends, kCount, 0}}, 2);
 
-  check(drape_density_from_formula("a*log(x+y)", &density));
+  check(drape_density_from_formula("a*log(x+y) - sum((t-x*w)^2)", &density));
+  check(drape_density_set_data(density, "t", (double[]){1, 0.5, 2}, 3));
+  check(drape_density_set_data(density, "w", (double[]){1, 2, 3}, 3));
   check(drape_density_set_constant(on_plane(density), "a", 3));
   check(drape_density_set_log(density, 1));
   check(drape_density_set_effort(density, 0.1));

@@ -52,8 +52,11 @@ program jobs
   call sampler%from_formula('x^k', low=0d0, high_formula='b', &
                             parameters=[drape_parameter('k', 1, 2), drape_parameter('b', 1, 3)])
   call finish(given(:n, :))
-  call sampler%from_joint_formula('a*log(x+y)', plane, is_log=.true., effort=0.1d0, &
-                                  constants=[drape_constant('a', 3)])
+  given(:3, 1) = [1d0, 0.5d0, 2d0]
+  given(:3, 2) = [1, 2, 3]
+  call sampler%from_joint_formula('a*log(x+y) - sum((t-x*w)^2)', plane, is_log=.true., &
+                                  effort=0.1d0, constants=[drape_constant('a', 3)], &
+                                  data=given(:3, :), data_names=['t', 'w'])
   call finish_joint()
   call sampler%from_joint_formula('x+y', plane, mean=[1d0, 0.5d0], df=4d0, bound=60d0, &
                                   covariance=reshape([2d0, 0.5d0, 0.5d0, 1d0], [2, 2]))
@@ -215,6 +218,10 @@ contains
     call expect(stat == drape_refused, 'two proposals')
     call sampler%from_joint_formula('1', plane, bound=9d0, stat=stat)
     call expect(stat == drape_refused, 'a joint bound alone')
+    call sampler%from_joint_formula('1', plane, data=identity, data_names=['t'], stat=stat)
+    call expect(stat == drape_refused, 'a column with no name')
+    call sampler%from_formula('sum(t*x)', 0d0, 1d0, data=identity, data_names=['t', 'w'], stat=stat)
+    call expect(stat == drape_ok, 'data in one variable')
     call sampler%from_joint_function(slope, plane, stat=stat)
     call expect(stat == drape_refused, 'a joint function with no proposal')
   end subroutine

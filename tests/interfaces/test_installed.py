@@ -69,12 +69,13 @@ def samples_of_the_program():
     """The jobs of jobs.c, but for the last two, which are callbacks."""
     (WORK / "k.txt").write_text("".join(f"{1 + i / 1024}\n" for i in range(COUNT)))
     (WORK / "b.txt").write_text("".join(f"{3 - i / 512}\n" for i in range(COUNT)))
+    (WORK / "d.csv").write_text("t,w\n1,1\n0.5,2\n2,3\n")
     plane = f"--domain y=0:2 --domain x=0:1 -n {COUNT // 2}"
     jobs = [
         f"a*log(t)-t --log --domain t=0:50 --set a=1.5 -n {COUNT}",
         f"dbeta(x,10,20) --domain x=0:1 --proposal uniform(0,1) --bound 6 -n {COUNT}",
         "x^k --domain x=0:b --given k=k.txt --given b=b.txt --range k=1:2 --range b=1:3",
-        f"a*log(x+y) --log --set a=3 --effort 0.1 {plane}",
+        f"a*log(x+y)-sum((t-x*w)^2) --data d.csv --log --set a=3 --effort 0.1 {plane}",
         f"x+y --proposal t(4,1,0.5,2,0.5,0.5,1) --bound 60 {plane}",
     ]
     draw = f"--seed {2**64 - 1} --stream 3 --offset 5000000000 --format raw"

@@ -59,6 +59,7 @@ TEST(Threads, ShareOneSampler) {
   std::array<std::vector<float>, 4> results;
   {
     std::vector<std::jthread> threads;
+    threads.reserve(results.size());
     for (auto& result : results)
       threads.emplace_back([&] { result = sampler.sample<float>(1000); });
   }

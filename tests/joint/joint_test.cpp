@@ -44,6 +44,27 @@ TEST(Joint, FollowsTheDensity) {
       kFalseAlarm);
 }
 
+TEST(Joint, SeesThroughSquaresThatPartlyCancel) {
+  const Sampler sampler(Joint{"exp(-x^2-y^2+0.45*(x+y)^2)", kPlane});
+  EXPECT_GT(
+      row_p_value(sampler,
+                  [](const double* x) { return normal_cdf((x[0] + x[1]) / std::sqrt(10.0)); }),
+      kFalseAlarm);
+}
+
+TEST(Joint, SumsOverData) {
+  // Each absolute value is a Laplace law about its own line.
+  const Sampler sampler(Joint{.density = "-sum(abs(t-x-y*a))",
+                              .variables = kPlane,
+                              .is_log = true,
+                              .data = {{"t", {1, 5}}, {"a", {0, 2}}}});
+  const auto quantile = [](const double* x) {
+    const double residual = x[0] + 2 * x[1] - 5;
+    return residual < 0 ? std::exp(residual) / 2 : 1 - std::exp(-residual) / 2;
+  };
+  EXPECT_GT(row_p_value(sampler, quantile), kFalseAlarm);
+}
+
 TEST(Joint, WeighsTheTermsOfAMixture) {
   const Sampler sampler(Joint{"3*dnorm(x)*dnorm(y,x) + dnorm(x,500,1e-5)*dnorm(y,-7,100)", kPlane});
   EXPECT_GT(row_p_value(sampler,

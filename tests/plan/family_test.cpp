@@ -198,6 +198,15 @@ TEST(Family, RefusesABadMemberBetweenTheCorners) {
   EXPECT_NO_THROW(making({"abs(k/sinh(k))*exp(k*x)", {{"k", -4, 4}}, -1, 1})());
 }
 
+TEST(Family, AMemberWithNoMassGivesNoSample) {
+  const auto sample = [] {
+    const Sampler sampler(Family{"exp(-x)*max(0,abs(a-0.3)-0.1)", {{"a", 0, 1}}, 0});
+    const std::vector<double> values{0.3};
+    return sampler.sample(1, {.given = {values}});
+  };
+  EXPECT_THROW(sample(), Refusal);
+}
+
 TEST(Family, RefusalsNameTheParameters) {
   EXPECT_THAT(making({"abs(x-a)^-0.5", {{"a", 0.2, 0.8}}, 0, 1}), refuses("only as an end"));
   EXPECT_THAT(making({"abs(x-2*a)^-0.5*exp(-x)", {{"a", 1, 2}}, "a"}), refuses("near x - LOW = "));

@@ -1,5 +1,7 @@
 #include "drape/cpu/parallel.hpp"
 
+#include <sched.h>
+
 #include <algorithm>
 #include <atomic>
 #include <exception>
@@ -11,7 +13,11 @@
 namespace drape::cpu {
 
 unsigned thread_limit(unsigned threads) {
-  return threads != 0 ? threads : std::max(std::thread::hardware_concurrency(), 1U);
+  if (threads != 0) return threads;
+  // A batch system or mpirun may have bound the process to a few of the cores.
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+  return std::max(std::thread::hardware_concurrency(), 1U);
 }
 
 void in_parallel(std::uint64_t count, unsigned threads,

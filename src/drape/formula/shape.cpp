@@ -30,13 +30,15 @@ class Shaper {
     }
   }
 
-  Tape run() {
+  Tape run(std::span<const Interval> variables) {
+    const std::vector<Interval> ranges = node_ranges(tape_, variables);
     // For each node, what it comes to as a term of the whole sum.
     std::vector<Expr> terms;
     for (NodeId id = 0; id < tape_.size(); ++id) {
       const auto& [op, in, value, column] = tape_[id];
       if (!uses_[id].x) {
-        terms.emplace_back(0);
+        const bool may_vanish = ranges[id].low == -kInfinity && ranges[id].high < kInfinity;
+        terms.push_back(may_vanish ? copies_[id] : Expr(0));
       } else if (op == Op::kAdd || op == Op::kSub) {
         terms.push_back(apply(op, terms[in[0]], terms[in[1]]));
       } else if (op == Op::kNeg) {
@@ -86,8 +88,9 @@ class Shaper {
 
 }  // namespace
 
-Tape shape_only(const Tape& log_density, std::span<const std::vector<double>> typical) {
-  return Shaper(log_density, typical).run();
+Tape shape_only(const Tape& log_density, std::span<const Interval> ranges,
+                std::span<const std::vector<double>> typical) {
+  return Shaper(log_density, typical).run(ranges);
 }
 
 }  // namespace drape

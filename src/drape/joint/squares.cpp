@@ -61,7 +61,13 @@ Tape complete_squares(const Tape& tape) {
     const auto is_cross_term = [&](const Summand& term) {
       return algebra.degree(term.node) == 2 && tape[term.node].op == Op::kMul;
     };
-    if (std::none_of(terms.begin(), terms.end(), is_cross_term)) return {};
+    const auto has_square = [&](double sign) {
+      return std::any_of(terms.begin(), terms.end(), [&](const Summand& term) {
+        return algebra.degree(term.node) == 2 && sign * term.factor > 0;
+      });
+    };
+    const bool squares_cancel = has_square(1) && has_square(-1);
+    if (!squares_cancel && std::none_of(terms.begin(), terms.end(), is_cross_term)) return {};
     Quadratic form;
     Expr rest = 0;
     for (const auto& [node, factor] : terms) {

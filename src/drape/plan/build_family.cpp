@@ -223,7 +223,7 @@ std::shared_ptr<const Model> build_family(const Family& family) {
   map_domain(problem, formulas);
   vet_inside(problem, in_terms_of_t(form.log_density, formulas, names.size()));
   problem.log_density =
-      in_terms_of_t(shape_only(form.log_density, typical), formulas, names.size());
+      in_terms_of_t(shape_only(form.log_density, ranges, typical), formulas, names.size());
   FamilyCover cover = cover_family(problem);
 
   auto model = std::make_shared<Model>();

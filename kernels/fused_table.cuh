@@ -42,10 +42,16 @@ class WarpSweep {
   unsigned misses_ = 0;
 };
 
+/// A caller's functor is inlined beside the sweep, and needs registers of its own.
+template <class AnySteps>
+concept HasFunctor = requires(const AnySteps& steps) {
+  steps.evaluate.density;
+};
+
 /// `cuda-fused` for envelopes. Points from the table go straight out. The slots that miss it queue
 /// in shared memory until a full warp can finish them.
 template <class AnySteps>
-__global__ void __launch_bounds__(kThreads, kLeastBlocksOf<AnySteps>)
+__global__ void __launch_bounds__(kThreads, HasFunctor<AnySteps> ? 2 : kLeastBlocksOf<AnySteps>)
     fused_table_kernel(const AnySteps steps, const Job job, Status* status) {
   __shared__ unsigned queues[kThreads / kWarpSize][WarpQueue::kCapacity];
   using Turns = TurnsOf<typename AnySteps::Proposer>;

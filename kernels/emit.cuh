@@ -5,10 +5,12 @@
 
 namespace drape::cuda {
 
-/// Turns the attempt numbers that a scheduler has left into rows.
+/// Turns the attempt numbers that a scheduler has left into rows. After a fault some slots have
+/// none, so it stops if `status`, which may be null, holds one.
 template <class AnySteps>
 __global__ void __launch_bounds__(kThreads, kLeastBlocksOf<AnySteps>)
-    emit_kernel(const AnySteps steps, const Job job) {
+    emit_kernel(const AnySteps steps, const Job job, const Status* status) {
+  if (status != nullptr && status->fault.kind != Fault::Kind::kNone) return;
   for (std::uint64_t index = blockIdx.x * blockDim.x + threadIdx.x; index < job.count;
        index += gridDim.x * blockDim.x) {
     steps.emit(job, index);

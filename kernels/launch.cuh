@@ -60,11 +60,12 @@ class KernelsOf final : public DeviceKernels {
     });
   }
 
-  void launch_emit(const PlanView& plan, const Job& job, CudaStream stream) const override {
+  void launch_emit(const PlanView& plan, const Job& job, const Status* status,
+                   CudaStream stream) const override {
     if (plan.source != Source::kJoint) return;
     recipe_.with_steps(plan, job, [&]<class AnySteps>(const AnySteps& steps) {
       if constexpr (HasPoints<AnySteps>)
-        launch_resident(emit_kernel<AnySteps>, job.count, stream, steps, job);
+        launch_resident(emit_kernel<AnySteps>, job.count, stream, steps, job, status);
     });
   }
 

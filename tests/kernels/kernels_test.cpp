@@ -19,9 +19,9 @@ namespace drape::test {
 namespace {
 
 template <class AnySteps>
-void emit(const AnySteps& steps, const Job& job) {
+void emit(const AnySteps& steps, const Job& job, const Status* status) {
   if constexpr (HasPoints<AnySteps>)
-    run_grid(2, cuda::kWarpSize, [&] { cuda::emit_kernel(steps, job); });
+    run_grid(2, cuda::kWarpSize, [&] { cuda::emit_kernel(steps, job, status); });
 }
 
 auto fused(unsigned blocks) {
@@ -35,7 +35,7 @@ auto fused(unsigned blocks) {
           cuda::fused_plain_kernel(steps, job, cuda::lanes_left_out(plan.view), &status);
         });
       }
-      emit(steps, job);
+      emit(steps, job, &status);
       return Tally{status.proposals, status.fault};
     });
   };
@@ -72,7 +72,7 @@ auto rounds(std::uint32_t capacity) {
           [&](const Round& round) {
             run_grid(2, cuda::kWarpSize, [&] { cuda::round_kernel(steps, round); });
           });
-      emit(steps, job);
+      if (!tally.is_faulty()) emit(steps, job, nullptr);
       return tally;
     });
   };

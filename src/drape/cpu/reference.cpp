@@ -7,7 +7,9 @@ Tally fill_by_reference(const Plan& plan, const Job& job) {
     Tally tally;
     for (std::uint64_t i = 0; i < job.count && !tally.is_faulty(); ++i) {
       tally.add(fill_slot(steps, job, i));
-      if constexpr (HasPoints<AnySteps>) steps.emit(job, i);
+      if constexpr (HasPoints<AnySteps>) {
+        if (!tally.is_faulty()) steps.emit(job, i);
+      }
     }
     return tally;
   };

@@ -120,7 +120,7 @@ Tally fill(const Plan& plan, const Job& job, Backend backend, CudaStream stream)
   const Tally tally =
       run_rounds(kernels_of(plan), device_view(plan), job, plan.model->facts.acceptance, stream);
   if (!tally.is_faulty() && job.count > 0)
-    kernels_of(plan).launch_emit(device_view(plan), job, stream);
+    kernels_of(plan).launch_emit(device_view(plan), job, nullptr, stream);
   check(cudaStreamSynchronize(stream), "waiting for the stream");
   return tally;
 }
@@ -129,7 +129,7 @@ void enqueue(const Plan& plan, const Job& job, Status* status, CudaStream stream
   for (std::uint64_t done = 0; done < job.count; done += kSlotsPerLaunch) {
     const Job part = job.part(done, kSlotsPerLaunch);
     kernels_of(plan).launch_fused(device_view(plan), part, status, stream);
-    kernels_of(plan).launch_emit(device_view(plan), part, stream);
+    kernels_of(plan).launch_emit(device_view(plan), part, status, stream);
   }
 }
 

@@ -51,7 +51,8 @@ class DeviceKernels {
                             CudaStream stream) const = 0;
   virtual void launch_round(const PlanView& plan, const Round& round, CudaStream stream) const = 0;
   /// Follows either scheduler. It writes the rows of a kJoint plan, and does nothing for any other.
-  virtual void launch_emit(const PlanView& plan, const Job& job, CudaStream stream) const = 0;
+  virtual void launch_emit(const PlanView& plan, const Job& job, const Status* status,
+                           CudaStream stream) const = 0;
 };
 
 namespace cuda {

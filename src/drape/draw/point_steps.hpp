@@ -102,14 +102,14 @@ struct PointSteps {
     return attempt(Bits{key, slot, static_cast<std::uint32_t>(trial.a)});
   }
 
-  /// A slot that faulted holds no attempt's number, and gets any point.
+  /// Only for a slot that closed with no fault.
   DRAPE_HOST_DEVICE void emit(const Job& job, std::uint64_t index) const {
     const double number = job.finish.floats
                               ? static_cast<const float*>(job.out)[index * job.stride]
                               : static_cast<const double*>(job.out)[index * job.stride];
-    const bool is_number = number >= 0 && number <= kMostPointAttempts;
+
     const PointTrial trial =
-        points(plan.joint, job.bits(index, is_number ? static_cast<std::uint32_t>(number) : 0));
+        points(plan.joint, job.bits(index, static_cast<std::uint32_t>(number)));
     for (unsigned i = 0; i < kMaxVariables; ++i) {
       if (i < plan.joint.variables) store_coordinate(plan.joint, job, index, i, trial.x[i]);
     }

@@ -30,7 +30,7 @@ Law make_law(Law::Kind kind, double location, double scale, double log_standard_
 Proposal Proposal::uniform(double low, double high) {
   const DefaultFloatMode mode;
   Law law = make_law(Law::Kind::kUniform, low, high - low, 0,
-                     "uniform(low, high) needs finite ends with low < high");
+                     "uniform(low, high) needs low < high and a finite width");
   law.support = {low, high};
   return Proposal(law);
 }

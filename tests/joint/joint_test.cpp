@@ -52,6 +52,11 @@ TEST(Joint, SeesThroughSquaresThatPartlyCancel) {
       kFalseAlarm);
 }
 
+TEST(Joint, NamesLightTailsRatherThanABoundThatCannotHelp) {
+  const auto narrow = JointProposal::normal({0, 0}, {0.25, 0, 0, 0.25});
+  EXPECT_THAT([&] { Sampler(Joint{"exp(-x^2-y^2)", kPlane}, narrow, 1000); }, refuses("too light"));
+}
+
 TEST(Joint, SumsOverData) {
   // Each absolute value is a Laplace law about its own line.
   const Sampler sampler(Joint{.density = "-sum(abs(t-x-y*a))",

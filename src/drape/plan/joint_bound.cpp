@@ -152,17 +152,14 @@ double settle_joint_bound(const Model& model, const Tape& log_density,
   const double level = given.value_or(-kInfinity) + 1e-9;
   const Summit summit =
       find_summit(model, log_ratio, proposal.law ? within_reach(*proposal.law, box) : box, level);
-  if (given && summit.lower > level) {
-    refuse_joint_bound(model, summit.x.data(), summit.lower - *given,
-                       summit.upper < summit.lower + 1 ? summit.upper : summit.lower);
-  }
+  const bool is_exceeded = given && summit.lower > level;
   if (!given && !(summit.upper < summit.lower + 1)) {
     throw Refusal(fmt::format(
         "no close bound could be proved: f / g reaches {} at {}, and may go far higher.\nGive "
         "--bound, use a proposal with heavier tails, or leave --proposal out.",
         format_exp(summit.lower), format_point(model.joint.names, summit.x.data())));
   }
-  const double log_bound = given.value_or(summit.upper);
+  const double log_bound = given && !is_exceeded ? *given : summit.upper;
   if (proposal.law) {
     const Summit beyond = find_summit(model, log_ratio, box, log_bound + 1e-3);
     if (beyond.lower > log_bound + 1e-3) {
@@ -171,6 +168,10 @@ double settle_joint_bound(const Model& model, const Tape& log_density,
           "proposal, at {} for one.\nUse a wider proposal or a Student t, or leave --proposal out.",
           format_point(model.joint.names, beyond.x.data())));
     }
+  }
+  if (is_exceeded) {
+    refuse_joint_bound(model, summit.x.data(), summit.lower - *given,
+                       summit.upper < summit.lower + 1 ? summit.upper : summit.lower);
   }
   return log_bound;
 }

@@ -164,7 +164,6 @@ class PointBatch {
     for (std::size_t i = 0; i < doubtful; ++i) ratios_[lanes_[i]] = ratio[i];
   }
 
-  const PlanView* view_;
   Column<std::uint64_t> lows_;
   Column<std::uint64_t> highs_;
   Column<std::uint64_t> numbers_;
@@ -180,6 +179,7 @@ class PointBatch {
   std::array<double, kBatch * kMaxVariables> rows_;
   ColumnMachine machine_;
   LaneList lanes_;
+  const PlanView* view_;
 };
 
 }  // namespace drape::cpu::HWY_NAMESPACE

@@ -14,7 +14,7 @@ namespace drape {
 namespace {
 
 void compile(std::string_view text, const Interval& range, bool is_log) {
-  const Formula formula(text, {{"k", 1.5}}, {"x"}, {{"y", {-1, 0, 2.5}}, {"w", {3, 1, 1}}});
+  const Formula formula(text, {{"k", 1.5}}, "x", {{"y", {-1, 0, 2.5}}, {"w", {3, 1, 1}}});
   const LogForm form = log_form(tidy(formula.tape(), range), is_log, range);
   Recorder recorder;
   const Expr x = Expr::variable(recorder, 0);

@@ -11,6 +11,7 @@
 #include <thread>
 #include <vector>
 
+#include "drape/cpu/parallel.hpp"
 #include "drape/sampler.hpp"
 #include "support/fit.hpp"
 
@@ -73,7 +74,7 @@ std::vector<double> chances_of(const Target& target) {
 
 Counts count_samples(const Sampler& sampler, std::uint64_t samples, std::uint64_t seed) {
   constexpr std::uint64_t kChunk = 1U << 15U;
-  std::vector<Counts> parts(std::max(std::thread::hardware_concurrency(), 1U), Counts(2 * kSide));
+  std::vector<Counts> parts(cpu::thread_limit(0), Counts(2 * kSide));
   const auto work = [&](std::size_t part) {
     std::vector<double> buffer(kChunk);
     for (std::uint64_t offset = part * kChunk; offset < samples; offset += parts.size() * kChunk) {

@@ -163,6 +163,19 @@ Expr remake(const Node& node, Recorder& recorder, std::span<const Expr> made) {
   return apply(node.op, operand(0), operand(1), operand(2));
 }
 
+Expr copy_node(Node node, Recorder& recorder, std::span<const Expr> made) {
+  for (int i = 0; i < arity(node.op); ++i)
+    node.operands[i] = made[node.operands[i]].id_in(recorder);
+  return {recorder, recorder.add(node)};
+}
+
+std::vector<Expr> copy_nodes(const Tape& tape, Recorder& recorder) {
+  std::vector<Expr> copies;
+  copies.reserve(tape.size());
+  for (const Node& node : tape) copies.push_back(copy_node(node, recorder, copies));
+  return copies;
+}
+
 Expr replay(const Tape& tape, Recorder& recorder, std::span<const Expr> variables) {
   std::vector<Expr> made;
   made.reserve(tape.size());

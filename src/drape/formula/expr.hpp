@@ -50,6 +50,12 @@ Expr apply(Op op, const Expr& a, const Expr& b = {}, const Expr& c = {});
 /// Records `node` again, where `made` stands for the nodes of its tape.
 Expr remake(const Node& node, Recorder& recorder, std::span<const Expr> made);
 
+/// As `remake`, but nothing folds: the node keeps its op.
+Expr copy_node(Node node, Recorder& recorder, std::span<const Expr> made);
+
+/// Copies `tape` into `recorder` node for node, and returns the copies.
+std::vector<Expr> copy_nodes(const Tape& tape, Recorder& recorder);
+
 /// Records `tape` again with `variables` in place of its own.
 Expr replay(const Tape& tape, Recorder& recorder, std::span<const Expr> variables);
 

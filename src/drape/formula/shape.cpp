@@ -11,22 +11,21 @@ constexpr double kLargeTerm = 100;
 
 class Shaper {
  public:
-  Shaper(const Tape& tape, std::span<const std::vector<double>> typical) : tape_(tape) {
+  Shaper(const Tape& tape, std::span<const std::vector<double>> typical)
+      : tape_(tape), copies_(copy_nodes(tape, recorder_)) {
     for (const std::vector<double>& point : typical) {
       std::vector<Interval> variables(point.size());
       std::transform(point.begin(), point.end(), variables.begin(), Interval::point);
       values_.push_back(node_ranges(tape, variables));
     }
-    for (Node node : tape) {
+    for (const Node& node : tape) {
       Uses uses{node.op == Op::kVariable && node.value == 0,
                 node.op == Op::kVariable && node.value > 0};
       for (int i = 0; i < arity(node.op); ++i) {
         const Uses& operand = uses_[node.operands[i]];
         uses = {uses.x || operand.x, uses.parameters || operand.parameters};
-        node.operands[i] = copies_[node.operands[i]].id_in(recorder_);
       }
       uses_.push_back(uses);
-      copies_.emplace_back(recorder_, recorder_.add(node));
     }
   }
 

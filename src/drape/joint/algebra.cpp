@@ -105,17 +105,6 @@ Quadratic Algebra::quadratic(NodeId id) const {
   return total;
 }
 
-std::vector<Expr> copy_nodes(const Tape& tape, Recorder& recorder) {
-  std::vector<Expr> copies;
-  copies.reserve(tape.size());
-  for (Node node : tape) {
-    for (int i = 0; i < arity(node.op); ++i)
-      node.operands[i] = copies[node.operands[i]].id_in(recorder);
-    copies.emplace_back(recorder, recorder.add(node));
-  }
-  return copies;
-}
-
 std::optional<Matrix> cholesky(const Matrix& matrix, unsigned size) {
   Matrix lower{};
   for (unsigned i = 0; i < size; ++i) {

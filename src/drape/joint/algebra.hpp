@@ -55,9 +55,6 @@ class Algebra {
   std::vector<int> degrees_;
 };
 
-/// Copies `tape` into `recorder` node for node, and returns the copies.
-std::vector<Expr> copy_nodes(const Tape& tape, Recorder& recorder);
-
 /// The lower triangular L with L Lᵀ = `matrix`, if that is positive definite.
 std::optional<Matrix> cholesky(const Matrix& matrix, unsigned size);
 

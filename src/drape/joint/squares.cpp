@@ -80,11 +80,9 @@ Tape complete_squares(const Tape& tape) {
     const auto squares = as_squares(form, recorder);
     return squares ? std::optional(*squares + rest) : std::nullopt;
   };
-  for (Node node : tape) {
+  for (const Node& node : tape) {
     const auto better = rewritten(static_cast<NodeId>(made.size()));
-    for (int i = 0; i < arity(node.op); ++i)
-      node.operands[i] = made[node.operands[i]].id_in(recorder);
-    made.push_back(better.value_or(Expr(recorder, recorder.add(node))));
+    made.push_back(better.value_or(copy_node(node, recorder, made)));
   }
   return recorder.tape(made.back().id_in(recorder));
 }

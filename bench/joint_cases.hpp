@@ -32,6 +32,14 @@ inline Joint normal_chain(unsigned variables) {
   return on_real_lines("exp(-(x1^2+(" + steps + ")/(1-0.8^2))/2)", variables, false);
 }
 
+/// A hyperbolic law, which is log-concave and factors in no linear forms.
+inline Joint hyperbolic_chain(unsigned variables) {
+  std::string steps;
+  for (unsigned i = 2; i <= variables; ++i)
+    steps += std::string("+(") + variable(i) + "-0.5*" + variable(i - 1) + ")^2";
+  return on_real_lines("12-12*sqrt(1+x1^2" + steps + ")", variables, true);
+}
+
 /// An AR(2) chain with logistic steps.
 inline Joint logistic_chain() {
   return on_real_lines(

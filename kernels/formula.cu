@@ -1,5 +1,6 @@
 #include "drape/draw/evaluators.hpp"
 #include "kernels/launch.cuh"
+#include "kernels/restore.cuh"
 
 namespace drape::cuda {
 namespace {
@@ -24,6 +25,11 @@ struct FormulaRecipe {
 };
 
 }  // namespace
+
+void launch_restore(const PlanView& plan, const Drawn& drawn, const Job& job, Status* status,
+                    CudaStream stream) {
+  launch_resident(restore_kernel<>, job.count, stream, plan, drawn, job, status);
+}
 
 const DeviceKernels& formula_kernels() {
   static const KernelsOf<FormulaRecipe> kKernels({});

@@ -25,6 +25,12 @@ double log_normal_chain(const double* x) {
   return -(x[0] * x[0] + steps * (1 / (1 - 0.8 * 0.8))) / 2;
 }
 
+double log_hyperbolic_chain(const double* x) {
+  double squares = 1 + x[0] * x[0];
+  for (int i = 1; i < 4; ++i) squares += square(x[i] - 0.5 * x[i - 1]);
+  return 12 - 12 * std::sqrt(squares);
+}
+
 /// With one logarithm in all: cosh(u/2) = exp(|u|/2) (1 + exp(-|u|)) / 2.
 double log_logistic_chain(const double* x) {
   double sum = 0;
@@ -76,6 +82,7 @@ void register_joint() {
       {"banana_2d", banana(), log_banana, {1, 1}, false},
       {"correlated_normal_2d", correlated_normal(), log_correlated_normal, {0, 0}, true},
       {"normal_chain_4d", normal_chain(4), log_normal_chain, std::vector(4, 0.0), true},
+      {"hyperbolic_chain_4d", hyperbolic_chain(4), log_hyperbolic_chain, std::vector(4, 0.0), true},
       {"logistic_chain_6d", logistic_chain(), log_logistic_chain, std::vector(6, 0.0), true}};
   for (const JointCase& one : kJointCases) {
     add(one.name,
@@ -85,6 +92,8 @@ void register_joint() {
   for (const unsigned variables : {2, 3, 4, 6, 8, 10}) {
     add("normal_chain/variables:" + std::to_string(variables),
         [=](benchmark::State& state) { fill(state, normal_chain(variables)); });
+    add("hyperbolic_chain/variables:" + std::to_string(variables),
+        [=](benchmark::State& state) { fill(state, hyperbolic_chain(variables)); });
   }
 }
 

@@ -40,4 +40,8 @@ struct Domain {
   double high = kInfinity;
 };
 
+DRAPE_HOST_DEVICE double clamped(double x, const Domain& ends) {
+  return x < ends.low ? ends.low : (x > ends.high ? ends.high : x);
+}
+
 }  // namespace drape

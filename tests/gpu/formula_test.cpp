@@ -30,6 +30,7 @@ TEST_P(EachCudaBackend, EqualsReferenceAtAwkwardSizesAndOffsets) {
 TEST_P(EachCudaBackend, SeveralVariablesEqualReference) {
   std::vector<NamedSampler> samplers = joint_samplers();
   samplers.push_back({"product", product_sampler(), false});
+  samplers.push_back({"substituted", substituted_sampler()});
   for (const NamedSampler& one : samplers) {
     expect_reference<double>(one, 20'001, {.seed = 5, .offset = 3, .backend = GetParam()});
     expect_reference<float>(one, 20'001, {.seed = 5, .offset = 3, .backend = GetParam()});

@@ -12,15 +12,6 @@ namespace {
 
 const std::vector<Variable> kPlane = {{"x"}, {"y"}};
 
-/// The fit of `quantile(row)`, which should be uniform.
-double row_p_value(const Sampler& sampler, const std::function<double(const double*)>& quantile) {
-  const std::vector<double> rows = sampler.sample(150'000, {.seed = 2});
-  std::vector<double> values;
-  for (std::size_t i = 0; i < rows.size(); i += sampler.variables())
-    values.push_back(quantile(&rows[i]));
-  return fit_p_value(values, [](double u) { return u; });
-}
-
 double disc_quantile(const double* x) { return x[0] * x[0] + x[1] * x[1]; }
 double normal_quantile(const double* x) {
   return -std::expm1(-x[0] * x[0] + x[0] * x[1] - x[1] * x[1]);
@@ -28,7 +19,9 @@ double normal_quantile(const double* x) {
 
 TEST(Joint, FollowsTheDensity) {
   EXPECT_GT(row_p_value(Sampler(Joint{"x^2+y^2 < 1", kPlane}), disc_quantile), kFalseAlarm);
-  EXPECT_GT(row_p_value(Sampler(Joint{"exp(-x^2+x*y-y^2)", kPlane}), normal_quantile), kFalseAlarm);
+  EXPECT_GT(row_p_value(Sampler(Joint{"exp(-x^2+x*y-y^2)", {{"x", {-40, 40}}, {"y", {-40, 40}}}}),
+                        normal_quantile),
+            kFalseAlarm);
   EXPECT_LT(row_p_value(Sampler(Joint{"exp(-x^2+0.8*x*y-y^2)", kPlane}), normal_quantile),
             kFalseAlarm);
   EXPECT_GT(row_p_value(
@@ -83,8 +76,9 @@ TEST(Joint, WeighsTheTermsOfAMixture) {
 
 TEST(Joint, ReachesTenVariablesWhenLogConcave) {
   Joint chain{[](auto a, auto b, auto c, auto d, auto e, auto f, auto g, auto h, auto i, auto j) {
-                return -abs(a) - abs(b - a) - abs(c - b) - abs(d - c) - abs(e - d) - abs(f - e) -
-                       abs(g - f) - abs(h - g) - abs(i - h) - pow(j - i, 2) / 2;
+                const auto squares = pow(a, 2) + pow(b - a, 2) + pow(c - b, 2) + pow(d - c, 2) +
+                                     pow(e - d, 2) + pow(f - e, 2) + pow(g - f, 2) + pow(h - g, 2);
+                return -20 * sqrt(1 + squares + pow(i - h, 2) + pow(j - i, 2));
               },
               {},
               true};
@@ -92,8 +86,12 @@ TEST(Joint, ReachesTenVariablesWhenLogConcave) {
     chain.variables.push_back({std::string(1, name)});
   chain.effort = 0.05;
   const Sampler sampler(chain);
-  EXPECT_GT(sampler.facts().acceptance, 0.2);
-  EXPECT_GT(row_p_value(sampler, [](const double* x) { return normal_cdf(x[9] - x[8]); }),
+  EXPECT_GT(sampler.facts().acceptance, 0.1);
+  // The steps have no favoured direction.
+  EXPECT_GT(row_p_value(sampler,
+                        [](const double* x) {
+                          return 0.5 + std::atan2(x[9] - x[8], x[1] - x[0]) / (2 * kPi);
+                        }),
             kFalseAlarm);
 }
 
@@ -156,7 +154,8 @@ TEST(Joint, PlainRejectionTakesEveryProposal) {
 }
 
 TEST(Joint, RowsColumnsThreadsAndOffsetsAgree) {
-  for (const Sampler& sampler : {product_sampler(), joint_samplers()[1].sampler}) {
+  for (const Sampler& sampler :
+       {product_sampler(), substituted_sampler(), joint_samplers()[1].sampler}) {
     const auto rows =
         sampler.sample<float>(20'001, {.seed = 1, .offset = 5, .backend = Backend::kReference});
     std::array<std::vector<float>, 3> columns;

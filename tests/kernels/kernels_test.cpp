@@ -13,6 +13,7 @@
 #include "kernels/emit.cuh"
 #include "kernels/fused_plain.cuh"
 #include "kernels/fused_table.cuh"
+#include "kernels/restore.cuh"
 #include "kernels/round.cuh"
 
 namespace drape::test {
@@ -60,6 +61,30 @@ TEST(Fused, HandlesRaggedEnds) {
 }
 
 TEST(Fused, ReportsTheLowestFault) { expect_lowest_faults(fused(2)); }
+
+TEST(Restore, EqualsReferenceUpToTheLowestFault) {
+  constexpr std::size_t kRows = 150;
+  const Plan& plan = substituted_sampler().model().plan(true);
+  std::vector<double> columns = formula_sampler("beta").sample(3 * kRows);
+  const Drawn drawn{columns.data(), kRows};
+  std::vector<float> expected(3 * kRows);
+  std::vector<float> actual(3 * kRows);
+  const auto job_into = [&](std::vector<float>& out) {
+    return Job{{}, plan.finish, 5, kRows, out.data(), {}, 3, {0, 4, 8}};
+  };
+  const auto run = [&] {
+    Status status;
+    run_grid(2, cuda::kWarpSize,
+             [&] { cuda::restore_kernel<>(plan.view, drawn, job_into(actual), &status); });
+    return status.fault;
+  };
+  cpu::restore(plan, drawn, job_into(expected), Backend::kReference);
+  EXPECT_EQ(run().kind, Fault::Kind::kNone);
+  EXPECT_EQ(actual, expected);
+  columns[kRows + 99] = columns[kRows + 70] = 1e50;
+  EXPECT_EQ(run().slot, 75U);
+  EXPECT_EQ(cpu::restore(plan, drawn, job_into(expected), Backend::kCpu).slot, 75U);
+}
 
 #ifdef DRAPE_TEST_THRUST
 

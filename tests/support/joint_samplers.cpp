@@ -1,5 +1,7 @@
 #include "support/joint_samplers.hpp"
 
+#include "support/fit.hpp"
+
 namespace drape::test {
 
 const std::vector<NamedSampler>& joint_samplers() {
@@ -21,8 +23,22 @@ const std::vector<NamedSampler>& joint_samplers() {
 
 const Sampler& product_sampler() {
   static const Sampler kSampler(
-      Joint{"exp(-x^2 + x*z - z^2 - y)", {{"x"}, {"y", {0, kInfinity}}, {"z"}}});
+      Joint{"exp(-x^2 + x*z - z^2 - y)", {{"x", {-9, 9}}, {"y", {0, kInfinity}}, {"z", {-9, 9}}}});
   return kSampler;
+}
+
+const Sampler& substituted_sampler() {
+  static const Sampler kSampler(
+      Joint{"-abs(x+y) - (x-2*y+z)^2 - 3*z", {{"x"}, {"y"}, {"z", {0, 0.1}}}, true});
+  return kSampler;
+}
+
+double row_p_value(const Sampler& sampler, const std::function<double(const double*)>& quantile) {
+  const std::vector<double> rows = sampler.sample(150'000, {.seed = 2});
+  std::vector<double> values;
+  for (std::size_t i = 0; i < rows.size(); i += sampler.variables())
+    values.push_back(quantile(&rows[i]));
+  return fit_p_value(values, [](double u) { return u; });
 }
 
 }  // namespace drape::test

@@ -10,6 +10,12 @@ const std::vector<NamedSampler>& joint_samplers();
 /// One variable alone and two tied together, out of order.
 const Sampler& product_sampler();
 
+/// Three variables that are independent only as linear forms.
+const Sampler& substituted_sampler();
+
+/// The fit of `quantile(row)`, which should be uniform.
+double row_p_value(const Sampler& sampler, const std::function<double(const double*)>& quantile);
+
 /// The unit disc, as an opaque function.
 struct Disc {
   double height = 1;

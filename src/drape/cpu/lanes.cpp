@@ -11,6 +11,7 @@
 #include "drape/cpu/batch-inl.hpp"
 #include "drape/cpu/family-inl.hpp"
 #include "drape/cpu/points-inl.hpp"
+#include "drape/cpu/restore-inl.hpp"
 #include "drape/cpu/table-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -158,6 +159,11 @@ HWY_AFTER_NAMESPACE();
 namespace drape::cpu {
 
 HWY_EXPORT(fill_for_target);
+HWY_EXPORT(restore_for_target);
+
+Fault restore_in_lanes(const PlanView& plan, const Drawn& drawn, const Job& job) {
+  return HWY_DYNAMIC_DISPATCH(restore_for_target)(plan, drawn, job);
+}
 
 Tally fill_in_lanes(const Plan& plan, const Job& job) {
   return HWY_DYNAMIC_DISPATCH(fill_for_target)(plan, job);

@@ -25,4 +25,12 @@ Tally fill_by_reference(const Plan& plan, const Job& job) {
   });
 }
 
+Fault restore(const Plan& plan, const Drawn& drawn, const Job& job, Backend backend) {
+  if (backend != Backend::kReference) return restore_in_lanes(plan.view, drawn, job);
+  Fault fault;
+  for (std::uint64_t i = 0; i < job.count && fault.kind == Fault::Kind::kNone; ++i)
+    fault = restore_row(plan.view, drawn, job, i);
+  return fault;
+}
+
 }  // namespace drape::cpu

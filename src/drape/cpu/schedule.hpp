@@ -1,7 +1,7 @@
 #pragma once
 
 #include "drape/cpu/parallel.hpp"
-#include "drape/draw/point_steps.hpp"
+#include "drape/draw/restore.hpp"
 #include "drape/plan/model.hpp"
 
 namespace drape::cpu {
@@ -14,6 +14,10 @@ Tally fill_by_reference(const Plan& plan, const Job& job);
 
 /// One thread, in the widest SIMD lanes that this CPU has. `job.count` is below 2^31.
 Tally fill_in_lanes(const Plan& plan, const Job& job);
+
+/// Writes a job's rows from its factors' samples, on one thread, up to the first fault.
+Fault restore(const Plan& plan, const Drawn& drawn, const Job& job, Backend backend);
+Fault restore_in_lanes(const PlanView& plan, const Drawn& drawn, const Job& job);
 
 /// A caller's own proposal, behind the function that `Proposal` wrapped it in.
 struct HostProposer {

@@ -22,13 +22,23 @@ void enqueue(const Plan& /*plan*/, const Job& /*job*/, Status* /*status*/, CudaS
   throw Failure(cuda_obstacle());
 }
 
+Fault restore(const Plan& /*plan*/, const Drawn& /*drawn*/, const Job& /*job*/,
+              CudaStream /*stream*/) {
+  throw Failure(cuda_obstacle());
+}
+
+void enqueue_restore(const Plan& /*plan*/, const Drawn& /*drawn*/, const Job& /*job*/,
+                     Status* /*status*/, CudaStream /*stream*/) {
+  throw Failure(cuda_obstacle());
+}
+
 const PlanView& device_view(const Plan& /*plan*/) { throw Failure(cuda_obstacle()); }
 
 void require_device_memory(const void* /*memory*/, std::size_t /*bytes*/) {
   throw Failure(cuda_obstacle());
 }
 
-std::shared_ptr<void> allocate(std::size_t /*bytes*/, bool /*on_device*/, CudaStream /*stream*/) {
+std::shared_ptr<void> allocate_on_device(std::size_t /*bytes*/, CudaStream /*stream*/) {
   throw Failure(cuda_obstacle());
 }
 

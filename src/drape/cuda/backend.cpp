@@ -74,6 +74,15 @@ void clear(Status* status, CudaStream stream) {
   check(cudaMemsetAsync(status, 0, sizeof(Status), stream), "clearing a status");
 }
 
+/// Lends `launch` an empty status, and waits for what becomes of it.
+template <class Launch>
+Tally awaited(CudaStream stream, Launch launch) {
+  const Scratch status(sizeof(Status), stream);
+  clear(status.as<Status>(), stream);
+  launch(status.as<Status>());
+  return read(status.as<Status>(), stream);
+}
+
 }  // namespace
 
 const PlanView& device_view(const Plan& plan) {
@@ -100,8 +109,7 @@ void require_device_memory(const void* memory, std::size_t bytes) {
   }
 }
 
-std::shared_ptr<void> allocate(std::size_t bytes, bool on_device, CudaStream stream) {
-  if (!on_device) return std::make_shared_for_overwrite<double[]>(bytes / sizeof(double) + 1);
+std::shared_ptr<void> allocate_on_device(std::size_t bytes, CudaStream stream) {
   return {Scratch::acquire(bytes, stream),
           [stream](void* memory) { Scratch::release(memory, stream); }};
 }
@@ -111,12 +119,8 @@ void copy(void* to, const void* from, std::size_t bytes, CudaStream stream) {
 }
 
 Tally fill(const Plan& plan, const Job& job, Backend backend, CudaStream stream) {
-  if (backend == Backend::kCudaFused) {
-    const Scratch status(sizeof(Status), stream);
-    clear(status.as<Status>(), stream);
-    enqueue(plan, job, status.as<Status>(), stream);
-    return read(status.as<Status>(), stream);
-  }
+  if (backend == Backend::kCudaFused)
+    return awaited(stream, [&](Status* status) { enqueue(plan, job, status, stream); });
   const Tally tally =
       run_rounds(kernels_of(plan), device_view(plan), job, plan.model->facts.acceptance, stream);
   if (!tally.is_faulty() && job.count > 0)
@@ -131,6 +135,16 @@ void enqueue(const Plan& plan, const Job& job, Status* status, CudaStream stream
     kernels_of(plan).launch_fused(device_view(plan), part, status, stream);
     kernels_of(plan).launch_emit(device_view(plan), part, status, stream);
   }
+}
+
+Fault restore(const Plan& plan, const Drawn& drawn, const Job& job, CudaStream stream) {
+  return awaited(stream, [&](Status* status) { enqueue_restore(plan, drawn, job, status, stream); })
+      .fault;
+}
+
+void enqueue_restore(const Plan& plan, const Drawn& drawn, const Job& job, Status* status,
+                     CudaStream stream) {
+  if (job.count > 0) launch_restore(device_view(plan), drawn, job, status, stream);
 }
 
 Tally collect(Status* status, CudaStream stream) {

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "drape/device.hpp"
-#include "drape/draw/plan_view.hpp"
+#include "drape/draw/restore.hpp"
 
 namespace drape {
 
@@ -59,6 +59,9 @@ namespace cuda {
 
 /// The kernels that interpret a formula's program.
 const DeviceKernels& formula_kernels();
+
+void launch_restore(const PlanView& plan, const Drawn& drawn, const Job& job, Status* status,
+                    CudaStream stream);
 
 /// Runs `cuda-rounds` into device memory.
 Tally run_rounds(const DeviceKernels& kernels, const PlanView& plan, const Job& job,

@@ -79,6 +79,11 @@ struct Interpreter {
     for (unsigned i = 0; i < Most; ++i) {
       if (i < count) registers[2 + i] = given[i];
     }
+    execute(registers);
+    return {registers[program.x], registers[program.ratio]};
+  }
+
+  DRAPE_HOST_DEVICE void execute(double (&registers)[kMaxRegisters]) const {
     std::uint32_t row = 0;
     for (std::uint32_t i = 0; i < program.size; ++i) {
       const Instruction step = program.instructions[i];
@@ -109,7 +114,6 @@ struct Interpreter {
       }
       registers[step.target] = result;
     }
-    return {registers[program.x], registers[program.ratio]};
   }
 };
 

@@ -65,7 +65,7 @@ struct Finish {
     return outcome.verdict == Verdict::kFaulty ? Fault::Kind::kOutOfBounds : Fault::Kind::kMisgiven;
   }
 
-  DRAPE_HOST_DEVICE double clamp(double x) const { return x < low ? low : (x > high ? high : x); }
+  DRAPE_HOST_DEVICE double clamp(double x) const { return clamped(x, {low, high}); }
 };
 
 struct Job {

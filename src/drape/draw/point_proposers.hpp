@@ -57,7 +57,7 @@ struct EllipticalLaw {
   Frame frame;
 };
 
-/// The plan of a density in several variables that does not factor.
+/// The plan of a density in several variables. A product of factors has no pieces of its own.
 struct JointView {
   unsigned variables = 0;
   unsigned terms = 1;
@@ -76,6 +76,8 @@ struct JointView {
   /// Instead of pieces.
   const EllipticalLaw* law = nullptr;
   double log_bound = 0;
+  /// In a product with a program, the register where that leaves each of the caller's variables.
+  std::uint8_t results[kMaxVariables] = {};
 
   DRAPE_HOST_DEVICE bool holds(const double* x) const {
     bool is_inside = true;

@@ -65,9 +65,8 @@ DRAPE_HOST_DEVICE void store_coordinate(const JointView& plan, const Job& job, s
                                         unsigned i, double x) {
   void* column = static_cast<char*>(job.out) + job.column_bytes[i];
   if (job.finish.floats) {
-    const Domain ends = plan.float_domains[i];
     static_cast<float*>(column)[index * job.stride] =
-        static_cast<float>(x < ends.low ? ends.low : (x > ends.high ? ends.high : x));
+        static_cast<float>(clamped(x, plan.float_domains[i]));
   } else {
     static_cast<double*>(column)[index * job.stride] = x;
   }

@@ -62,19 +62,21 @@ enum class Op : std::uint8_t {
   kLogErfc,
   /// A column of data. It has a value only beneath a reduction, one for each row.
   kColumn,
-  // The rest are reductions, which run their operand over the rows.
+  // The next three are reductions, which run their operand over the rows.
   kSum,
   /// log(sum(exp(.))), for terms that doubles cannot hold. Only a log form has it.
   kLogSum,
   /// Only a program has it, as a part of kLogSum.
   kRowMax,
+  /// Ties a program's results together while it is compiled.
+  kPair,
 };
 
 /// Sums add up blocks of this many rows first, which keeps their rounding small.
 inline constexpr unsigned kRowsPerBlock = 256;
 
 constexpr bool is_composite(Op op) { return op > Op::kVariable && op < Op::kColumn; }
-constexpr bool is_reduction(Op op) { return op > Op::kColumn; }
+constexpr bool is_reduction(Op op) { return op > Op::kColumn && op <= Op::kRowMax; }
 
 constexpr int arity(Op op) {
   switch (op) {
@@ -94,6 +96,7 @@ constexpr int arity(Op op) {
     case Op::kWholePower:
     case Op::kLogAddExp:
     case Op::kLogRatio:
+    case Op::kPair:
     case Op::kLogIfPositive: return 2;
     case Op::kWhere: return 3;
     default: return 1;

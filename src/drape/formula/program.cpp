@@ -19,7 +19,7 @@ Expr log_sum(const Expr& term, double rows) {
   return most + log(reduce_rows(Op::kSum, exp(maths::log_ratio(term, most)), rows));
 }
 
-/// The tape with composite ops spelt out. Its last node only pairs x with the ratio.
+/// The tape with composite ops spelt out.
 Tape lowered(const Tape& tape) {
   Recorder recorder;
   std::vector<Expr> made;
@@ -79,6 +79,10 @@ std::vector<std::size_t> last_uses(const Tape& order) {
       }
     }
   }
+  for (const Node& node : order) {
+    if (node.op == Op::kPair)
+      last_use[node.operands[0]] = last_use[node.operands[1]] = order.size();
+  }
   return last_use;
 }
 
@@ -102,15 +106,14 @@ class Assembler {
     for (const Node& node : order) {
       if (is_reduction(node.op)) starts[node.operands[1]] = node.op;
     }
-    for (std::size_t i = 0; i + 1 < order.size(); ++i) {
+    for (std::size_t i = 0; i < order.size(); ++i) {
       if (const auto start = starts.find(i); start != starts.end()) open_loop(start->second);
       add(i);
     }
-    pair_ = with_operands(order.size() - 1, true);
+    add_result(order.size() - 1);
   }
 
-  /// Its operands hold x and the ratio.
-  const Instruction& pair() const { return pair_; }
+  const std::vector<std::uint8_t>& results() const { return results_; }
   int registers() const { return registers_.count(); }
   std::size_t size() const { return code_.size(); }
 
@@ -135,8 +138,18 @@ class Assembler {
     return code_.back().target;
   }
 
+  void add_result(std::size_t i) {
+    if (order_[i].op == Op::kPair) {
+      add_result(order_[i].operands[0]);
+      add_result(order_[i].operands[1]);
+    } else {
+      results_.push_back(home_[i] != kImmediate ? home_[i] : load(order_[i].value));
+    }
+  }
+
   /// An instruction holds one constant; any others go through registers.
-  Instruction with_operands(std::size_t i, bool holds_constant) {
+  Instruction with_operands(std::size_t i) {
+    bool holds_constant = false;
     const Node& node = order_[i];
     std::array<std::uint8_t, 3> in{kImmediate, kImmediate, kImmediate};
     double constant = 0;
@@ -163,8 +176,8 @@ class Assembler {
       home_[i] = static_cast<std::uint8_t>(node.value);
     } else if (is_reduction(node.op)) {
       close_loop(i);
-    } else if (node.op != Op::kConstant) {
-      Instruction step = with_operands(i, false);
+    } else if (node.op != Op::kConstant && node.op != Op::kPair) {
+      Instruction step = with_operands(i);
       step.target = home_[i] = registers_.take();
       if (node.column) loads_.emplace_back(code_.size(), node.column.get());
       code_.push_back(step);
@@ -205,7 +218,7 @@ class Assembler {
   std::vector<std::uint8_t> home_;
   std::vector<Instruction> code_;
   std::vector<std::pair<std::size_t, const DataColumn*>> loads_;
-  Instruction pair_;
+  std::vector<std::uint8_t> results_;
   /// Of the open loop.
   std::size_t loop_start_ = 0;
   std::uint8_t total_ = 0;
@@ -214,9 +227,11 @@ class Assembler {
 
 }  // namespace
 
-Program::Program(Recorder& recorder, const Expr& x, const Expr& ratio) {
-  const Node pair{.op = Op::kAdd, .operands = {x.id_in(recorder), ratio.id_in(recorder)}};
-  const Tape tape = lowered(recorder.tape(recorder.add(pair)));
+Program::Program(Recorder& recorder, std::span<const Expr> results) {
+  NodeId all = results[0].id_in(recorder);
+  for (const Expr& next : results.subspan(1))
+    all = recorder.add({.op = Op::kPair, .operands = {all, next.id_in(recorder)}});
+  const Tape tape = lowered(recorder.tape(all));
   constexpr std::array<Thrift, 7> kThrifts{
       {{0, 0}, {512, 64}, {64, 64}, {64, 1024}, {16, 1024}, {64, kInfinity}, {16, kInfinity}}};
   for (const Thrift& thrift : kThrifts) {
@@ -225,8 +240,7 @@ Program::Program(Recorder& recorder, const Expr& x, const Expr& ratio) {
     Assembler assembler(order);
     if (assembler.registers() > static_cast<int>(kMaxRegisters)) continue;
     registers_ = static_cast<std::uint8_t>(assembler.registers());
-    x_ = assembler.pair().a;
-    ratio_ = assembler.pair().b;
+    results_ = assembler.results();
     size_ = static_cast<std::uint32_t>(assembler.size());
     instructions_ = std::move(assembler).finish();
     return;

@@ -12,21 +12,27 @@ namespace drape {
 class Program {
  public:
   Program() = default;
-  Program(Recorder& recorder, const Expr& x, const Expr& ratio);
+  Program(Recorder& recorder, const Expr& x, const Expr& ratio)
+      : Program(recorder, std::array{x, ratio}) {}
+  /// Two or more results of any kind.
+  Program(Recorder& recorder, std::span<const Expr> results);
 
   /// Those that run, and then a kConstant for each row of each column: so whatever copies or hashes
   /// a program takes its data too.
   const std::vector<Instruction>& instructions() const { return instructions_; }
   /// The instructions that one evaluation runs.
   std::size_t cost() const;
-  ProgramView view() const { return {instructions_.data(), size_, registers_, x_, ratio_}; }
+  ProgramView view() const {
+    return {instructions_.data(), size_, registers_, results_[0], results_[1]};
+  }
+  /// The register of each result.
+  const std::vector<std::uint8_t>& results() const { return results_; }
 
  private:
   std::vector<Instruction> instructions_;
   std::uint32_t size_ = 0;
   std::uint8_t registers_ = 2;
-  std::uint8_t x_ = 0;
-  std::uint8_t ratio_ = 0;
+  std::vector<std::uint8_t> results_ = {0, 0};
 };
 
 }  // namespace drape

@@ -6,7 +6,8 @@ namespace drape {
 namespace {
 
 /// The form as a sum of squares of one sign, if it is definite in the variables that it bends in.
-std::optional<Expr> as_squares(const Quadratic& form, Recorder& recorder) {
+/// Nothing either if that cancels more than `most_loss` to 1.
+std::optional<Expr> as_squares(const Quadratic& form, double most_loss, Recorder& recorder) {
   std::vector<unsigned> bent;
   Expr total = form.constant;
   for (unsigned i = 0; i < kMaxVariables; ++i) {
@@ -32,6 +33,9 @@ std::optional<Expr> as_squares(const Quadratic& form, Recorder& recorder) {
     double rest = sign * form.linear[bent[i]] / 2;
     for (unsigned k = 0; k < i; ++k) rest -= (*lower)[i][k] * shifts[k];
     shifts[i] = rest / (*lower)[i][i];
+    if (shifts[i] * shifts[i] > most_loss ||
+        matrix[i][i] / (*lower)[i][i] > most_loss * (*lower)[i][i])
+      return {};
     total -= sign * shifts[i] * shifts[i];
     Expr row = shifts[i];
     for (unsigned j = i; j < size; ++j) {
@@ -45,7 +49,7 @@ std::optional<Expr> as_squares(const Quadratic& form, Recorder& recorder) {
 
 }  // namespace
 
-Tape complete_squares(const Tape& tape) {
+Tape complete_squares(const Tape& tape, Squares which) {
   const Algebra algebra(tape);
   std::vector<bool> ends_sum(tape.size());
   ends_sum.back() = true;
@@ -67,7 +71,9 @@ Tape complete_squares(const Tape& tape) {
       });
     };
     const bool squares_cancel = has_square(1) && has_square(-1);
-    if (!squares_cancel && std::none_of(terms.begin(), terms.end(), is_cross_term)) return {};
+    const bool is_tangled =
+        squares_cancel || std::any_of(terms.begin(), terms.end(), is_cross_term);
+    if (!is_tangled && which == Squares::kTangled) return {};
     Quadratic form;
     Expr rest = 0;
     for (const auto& [node, factor] : terms) {
@@ -77,7 +83,8 @@ Tape complete_squares(const Tape& tape) {
         rest += factor * made[node];
       }
     }
-    const auto squares = as_squares(form, recorder);
+    // A tangled form cancels as much as it is typed.
+    const auto squares = as_squares(form, is_tangled ? kInfinity : 1e5, recorder);
     return squares ? std::optional(*squares + rest) : std::nullopt;
   };
   for (const Node& node : tape) {

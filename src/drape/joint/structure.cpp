@@ -101,18 +101,31 @@ std::vector<Tape> mixture_terms(const Tape& log_density) {
   return terms;
 }
 
-std::optional<Matrix> bending_forms(const Tape& log_density, unsigned variables) {
+bool Direction::is_along(const Vector& other) const {
+  return std::equal(form.begin(), form.end(), other.begin(), [](double a, double b) {
+    return std::abs(a - b) <= 4 * kEpsilon * std::abs(a);
+  });
+}
+
+Direction direction_of(const Vector& form) {
+  Direction result{form, *std::max_element(form.begin(), form.end(), [](double a, double b) {
+                     return std::abs(a) < std::abs(b);
+                   })};
+  for (double& coefficient : result.form) coefficient /= result.length;
+  return result;
+}
+
+std::optional<Matrix> bending_forms(const Tape& log_density, unsigned variables,
+                                    std::vector<Vector> forms) {
   const Algebra algebra(log_density);
-  std::vector<Vector> forms;
   for (NodeId id = 0; id < log_density.size(); ++id) {
     for (int i = 0; i < arity(log_density[id].op) && !algebra.is_linear_step(id); ++i) {
       if (algebra.degree(log_density[id].operands[i]) != 1) continue;
-      Vector form = algebra.quadratic(log_density[id].operands[i]).linear;
-      const double first = *std::max_element(
-          form.begin(), form.end(), [](double a, double b) { return std::abs(a) < std::abs(b); });
-      for (double& coefficient : form) coefficient /= first;
-      if (first != 0 && std::find(forms.begin(), forms.end(), form) == forms.end())
-        forms.push_back(form);
+      const Direction direction =
+          direction_of(algebra.quadratic(log_density[id].operands[i]).linear);
+      const auto is_known = [&](const Vector& form) { return direction.is_along(form); };
+      if (direction.length != 0 && std::none_of(forms.begin(), forms.end(), is_known))
+        forms.push_back(direction.form);
       if (forms.size() > variables) return {};
     }
   }

@@ -9,8 +9,11 @@
 /// What a formula's shape allows. Each tape here is a log-density, except for `complete_squares`.
 namespace drape {
 
-/// Any tape, with each definite quadratic form that has cross terms written as a sum of squares.
-Tape complete_squares(const Tape& tape);
+/// The quadratic forms to rewrite: those with cross terms or squares that cancel, or all.
+enum class Squares { kTangled, kAll };
+
+/// Any tape, with definite quadratic forms written as sums of squares.
+Tape complete_squares(const Tape& tape, Squares which = Squares::kTangled);
 
 struct Factor {
   /// Their numbers in the whole. The factor's own tape numbers them from 0, in this order.
@@ -27,7 +30,19 @@ std::vector<Tape> mixture_terms(const Tape& log_density);
 /// True if rules of composition prove it defined and concave for all `variables` in their ranges.
 bool is_concave(const Tape& log_density, std::span<const Interval> variables);
 
-/// If it bends in exactly as many linear forms as there are variables, their coefficients as rows.
-std::optional<Matrix> bending_forms(const Tape& log_density, unsigned variables);
+/// A linear form as `length` times one whose largest coefficient is 1.
+struct Direction {
+  Vector form{};
+  double length = 0;
+
+  /// True if the two differ by rounding alone.
+  bool is_along(const Vector& other) const;
+};
+Direction direction_of(const Vector& form);
+
+/// If it bends in exactly as many directions as there are variables, their forms as rows. Those in
+/// `forms` count too, and come first.
+std::optional<Matrix> bending_forms(const Tape& log_density, unsigned variables,
+                                    std::vector<Vector> forms = {});
 
 }  // namespace drape

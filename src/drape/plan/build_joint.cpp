@@ -4,6 +4,7 @@
 #include "drape/error.hpp"
 #include "drape/formula/log_form.hpp"
 #include "drape/formula/tidy.hpp"
+#include "drape/joint/separation.hpp"
 #include "drape/joint/structure.hpp"
 #include "drape/plan/build.hpp"
 #include "drape/plan/joint_bound.hpp"
@@ -13,19 +14,6 @@ namespace drape {
 namespace {
 
 constexpr double kLeastJointAcceptance = 1e-5;
-
-/// A log-density with its variables.
-struct Problem {
-  std::vector<Variable> variables;
-  Tape log_density;
-
-  std::vector<Interval> ranges() const {
-    std::vector<Interval> result;
-    for (const Variable& one : variables)
-      result.push_back({std::max(one.domain.low, -kFar), std::min(one.domain.high, kFar)});
-    return result;
-  }
-};
 
 std::shared_ptr<Model> start(const std::vector<Variable>& variables) {
   if (variables.empty() || variables.size() > kMaxVariables) {
@@ -132,19 +120,31 @@ std::shared_ptr<const Model> build_factor(const Problem& problem, double effort)
                           "density factors or is plainly log-concave.");
 }
 
-std::shared_ptr<const Model> build_product(const Problem& whole, const std::vector<Factor>& factors,
+/// From the factors' variables to the caller's.
+void compile_way_back(Model& model, const std::vector<Tape>& originals) {
+  Recorder recorder;
+  std::vector<Expr> variables;
+  std::vector<Expr> results;
+  for (unsigned i = 0; i < model.variables; ++i)
+    variables.push_back(Expr::variable(recorder, static_cast<int>(i)));
+  results.reserve(originals.size());
+  for (const Tape& original : originals) results.push_back(replay(original, recorder, variables));
+  model.program = Program(recorder, results);
+  std::ranges::copy(model.program.results(), model.view.joint.results);
+  model.is_substituted = true;
+}
+
+std::shared_ptr<const Model> build_product(const Problem& whole, const Separation& separation,
                                            double effort) {
   auto model = start(whole.variables);
   model->view.source = Source::kProduct;
+  if (!separation.originals.empty()) compile_way_back(*model, separation.originals);
   Facts& facts = model->facts;
   facts.log_mass_lower = facts.log_mass_upper = 0;
   double proposals = 1;
-  for (const Factor& factor : factors) {
-    Problem problem{{}, factor.log_density};
-    for (const unsigned number : factor.variables)
-      problem.variables.push_back(whole.variables[number]);
+  for (const Separation::Part& part : separation.parts) {
     const Facts& own =
-        model->factors.emplace_back(Model::Part{build_factor(problem, effort), factor.variables})
+        model->factors.emplace_back(Model::Part{build_factor(part.problem, effort), part.numbers})
             .model->facts;
     facts.log_mass_lower += own.log_mass_lower;
     facts.log_mass_upper += own.log_mass_upper;
@@ -189,17 +189,16 @@ std::shared_ptr<const Model> build_joint(const Joint& joint) {
         joint.variables[0].domain);
   }
   const Problem problem = analyse(joint);
-  const std::vector<Factor> factors =
-      independent_factors(problem.log_density, static_cast<unsigned>(joint.variables.size()));
-  if (factors.size() == 1) return build_factor(problem, joint.effort);
+  const Separation separation = separate(problem);
+  if (separation.parts.size() == 1) return build_factor(problem, joint.effort);
   try {
-    return build_product(problem, factors, joint.effort);
+    return build_product(problem, separation, joint.effort);
   } catch (const Refusal&) {
     // Two factors may each be negative where their product is not.
-    const auto has_sign = [](const Factor& factor) {
-      return factor.log_density.back().op == Op::kLogIfPositive;
+    const auto has_sign = [](const Separation::Part& part) {
+      return part.problem.log_density.back().op == Op::kLogIfPositive;
     };
-    if (std::count_if(factors.begin(), factors.end(), has_sign) < 2) throw;
+    if (std::ranges::count_if(separation.parts, has_sign) < 2) throw;
   }
   return build_factor(problem, joint.effort);
 }

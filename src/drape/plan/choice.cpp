@@ -50,7 +50,7 @@ bool prefers_gpu(const Model& model, std::uint64_t count, const Draw& draw, bool
 
 double sample_cost(const Model& model) {
   if (model.view.source == Source::kProduct) {
-    double cost = 0;
+    double cost = 0.1 * static_cast<double>(model.program.cost());
     for (const Model::Part& part : model.factors) cost += sample_cost(*part.model);
     return cost;
   }

@@ -109,7 +109,8 @@ void raise_any_fault(const Model& model, const Fault& fault, const CallFacts& ca
     if (fault.kind == Fault::Kind::kOutOfBounds) refuse_point(model, fault, call.key);
     if (fault.kind == Fault::Kind::kOutOfRange) {
       throw Refusal(fmt::format(
-          "sample {} lies beyond the largest float, 3.4e38.\nSample doubles, or narrow the domain.",
+          "sample {} lies beyond the largest float (3.4e38) or double (1.8e308).\nSample doubles "
+          "in place of floats, or narrow the domain.",
           fault.slot));
     }
   }

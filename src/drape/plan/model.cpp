@@ -82,7 +82,7 @@ Block fingerprint_of(const Plan& plan) {
     numbers.insert(numbers.end(), {ends.low, ends.high});
   }
   for (const Model::Part& part : plan.model->factors) {
-    const Block own = part.model->plan(plan.finish.floats).fingerprint;
+    const Block own = plan.model->factor_plan(part, plan.finish.floats).fingerprint;
     numbers.insert(numbers.end(), {low_word(own.low) + 0.0, high_word(own.low) + 0.0,
                                    low_word(own.high) + 0.0, high_word(own.high) + 0.0});
     numbers.insert(numbers.end(), part.variables.begin(), part.variables.end());
@@ -149,7 +149,7 @@ std::unique_ptr<Plan> Model::make_plan(bool floats) const {
                   .high = range.high,
                   .widest = floats && !knows_mass ? kLargestFloat : kLargest,
                   .max_attempts = static_cast<std::uint32_t>(attempts)};
-  if (view.source == Source::kJoint) finish_joint(*plan, joint);
+  if (view.source == Source::kJoint || is_substituted) finish_joint(*plan, joint);
   plan->fingerprint = fingerprint_of(*plan);
   return plan;
 }

@@ -82,10 +82,16 @@ class Model {
   std::function<PointTrial(const JointView&, const Bits&)> propose_point;
   /// For a kProduct.
   std::vector<Part> factors;
+  /// The factors are sampled as doubles in other variables, and `program` gives the caller's.
+  bool is_substituted = false;
   Facts facts;
   /// For a family, the acceptance of its worst member.
   double least_acceptance = 1;
 
+  /// The plan of one of `factors`, for samples of that type.
+  const Plan& factor_plan(const Part& part, bool floats) const {
+    return part.model->plan(floats && !is_substituted);
+  }
   bool is_opaque() const { return static_cast<bool>(function); }
   bool has_envelope() const {
     return view.source == Source::kEnvelope || view.source == Source::kBeneath;

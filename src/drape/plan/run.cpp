@@ -52,10 +52,10 @@ void require_device_output(const Model& model, const Job& job) {
   });
 }
 
-/// Calls `use` with each factor's plan and its share of `whole`.
+/// Calls `use` with each factor's plan and its share of `whole`. The caller wants `floats`.
 template <class Use>
-void for_each_factor(const Model& model, const Draw& draw, const Job& whole, Use use) {
-  const Plan& top = model.plan(whole.finish.floats);
+void for_each_factor(const Model& model, const Draw& draw, bool floats, const Job& whole, Use use) {
+  const Plan& top = model.plan(floats);
   Job job = whole;
   if (model.factors.empty()) {
     job.key = make_key(top.fingerprint, draw.seed, draw.stream);
@@ -65,7 +65,7 @@ void for_each_factor(const Model& model, const Draw& draw, const Job& whole, Use
   // Each has a key of its own, even if two are the same law.
   Block fingerprint = top.fingerprint;
   for (const Model::Part& part : model.factors) {
-    const Plan& plan = part.model->plan(whole.finish.floats);
+    const Plan& plan = model.factor_plan(part, floats);
     ++fingerprint.low;
     job.key = make_key(fingerprint, draw.seed, draw.stream);
     job.finish = plan.finish;
@@ -75,6 +75,29 @@ void for_each_factor(const Model& model, const Draw& draw, const Job& whole, Use
           whole.column_bytes[part.variables[i]] - whole.column_bytes[part.variables[0]];
     }
     use(plan, job);
+  }
+}
+
+/// The same. Where the factors have other variables than the caller's, they go to scratch memory a
+/// part at a time, and `restore` takes each part from there; it returns false to stop.
+template <class Use, class Restore>
+void for_each_step(const Model& model, const Draw& draw, const Job& whole, bool on_device,
+                   CudaStream stream, Use use, Restore restore) {
+  const bool floats = whole.finish.floats;
+  if (!model.is_substituted) return for_each_factor(model, draw, floats, whole, use);
+  if (whole.count == 0) return;
+  const std::uint64_t rows = std::min(whole.count, kStagedNumbers / model.variables / 64 * 64);
+  // Columns a whole number of pages apart would compete for the same sets of the cache.
+  const std::uint64_t pitch = (rows + 63) / 64 * 64 + 8;
+  const auto scratch = cuda::allocate(pitch * model.variables * sizeof(double), on_device, stream);
+  const Drawn drawn{static_cast<double*>(scratch.get()), pitch};
+  for (std::uint64_t done = 0; done < whole.count; done += rows) {
+    const Job part = whole.part(done, rows);
+    Job columns{.offset = part.offset, .count = part.count, .out = drawn.columns};
+    for (unsigned i = 1; i < model.variables; ++i)
+      columns.column_bytes[i] = static_cast<std::ptrdiff_t>(i * pitch * sizeof(double));
+    for_each_factor(model, draw, floats, columns, use);
+    if (!restore(model.plan(floats), drawn, part)) return;
   }
 }
 
@@ -99,13 +122,21 @@ Total run_in_place(const Model& model, const Draw& draw, const Job& whole, Backe
                    CudaStream stream) {
   const auto fill = [&](const Job& rows, unsigned threads) {
     Total total{{rows.count}};
-    for_each_factor(model, draw, rows, [&](const Plan& plan, const Job& job) {
+    const auto fill_factor = [&](const Plan& plan, const Job& job) {
       Tally tally = is_cuda(backend) ? cuda::fill(plan, job, backend, stream)
                                      : cpu::fill(plan, job, backend, threads);
       // A sample counts as one proposal, and one more for each rejection in any factor.
       tally.proposals -= job.count;
       total.add({tally, &plan, job.key});
-    });
+    };
+    const auto restore = [&](const Plan& plan, const Drawn& drawn, Job job) {
+      if (total.tally.is_faulty()) job.count = total.tally.fault.slot - job.offset;
+      const Fault fault = is_cuda(backend) ? cuda::restore(plan, drawn, job, stream)
+                                           : cpu::restore(plan, drawn, job, backend);
+      total.add({{0, fault}, &plan});
+      return !total.tally.is_faulty();
+    };
+    for_each_step(model, draw, rows, is_cuda(backend), stream, fill_factor, restore);
     return total;
   };
   if (model.factors.empty() || backend != Backend::kCpu) return fill(whole, draw.threads);
@@ -186,9 +217,13 @@ void enqueue_all(const Model& model, const Output& out, const Draw& draw, Status
                  CudaStream stream) {
   const LocalJob whole(layout_of(model, out, draw), draw, true, stream);
   require_device_output(model, whole.get());
-  for_each_factor(model, draw, whole.get(), [&](const Plan& plan, const Job& job) {
-    cuda::enqueue(plan, job, status, stream);
-  });
+  for_each_step(
+      model, draw, whole.get(), true, stream,
+      [&](const Plan& plan, const Job& job) { cuda::enqueue(plan, job, status, stream); },
+      [&](const Plan& plan, const Drawn& drawn, const Job& job) {
+        cuda::enqueue_restore(plan, drawn, job, status, stream);
+        return true;
+      });
 }
 
 Tally try_out(const Plan& plan, std::uint64_t count, std::uint32_t attempts, Backend backend) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/discrete_turn.cuh"
 #include "kernels/family_turn.cuh"
 #include "kernels/table_turn.cuh"
 
@@ -7,7 +8,9 @@ namespace drape::cuda {
 
 template <class Proposer>
 using TurnsOf =
-    std::conditional_t<IsFamily<Proposer>, FamilyTurns, TableTurns<typename Proposer::TableReal>>;
+    std::conditional_t<IsFamily<Proposer>, FamilyTurns,
+                       std::conditional_t<std::is_same_v<Proposer, DiscreteProposer>, DiscreteTurns,
+                                          TableTurns<typename Proposer::TableReal>>>;
 
 /// Takes one warp through its share of a job, and hands out the slots that miss the table.
 template <class Turns>

@@ -52,5 +52,6 @@ void register_drape();
 void register_families();
 void register_joint();
 void register_peers();
+void register_tables();
 
 }  // namespace drape::bench

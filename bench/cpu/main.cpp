@@ -7,5 +7,6 @@ int main(int argc, char** argv) {
   drape::bench::register_peers();
   drape::bench::register_families();
   drape::bench::register_joint();
+  drape::bench::register_tables();
   benchmark::RunSpecifiedBenchmarks();
 }

@@ -1,10 +1,4 @@
-#include <memory>
-
-#include "bench/cpu/loops.hpp"
-
-extern "C" {
-#include <unuran.h>
-}
+#include "bench/cpu/unuran.hpp"
 
 namespace drape::bench {
 namespace {
@@ -30,8 +24,6 @@ const Case& case_of(const UNUR_DISTR* distribution) {
   return *static_cast<const Case*>(unur_distr_get_extobj(distribution));
 }
 
-using Generator = std::unique_ptr<UNUR_GEN, decltype(&unur_free)>;
-
 /// Null if the method does not apply.
 Generator make_generator(const Case& one, const std::string& method) {
   UNUR_DISTR* distribution = unur_distr_cont_new();
@@ -54,11 +46,7 @@ Generator make_generator(const Case& one, const std::string& method) {
 void unuran(benchmark::State& state, const Case& one, const std::string& method) {
   const Generator generator = make_generator(one, method);
   if (!generator) return state.SkipWithError("the method does not apply");
-  FastEngine engine;
-  const std::unique_ptr<UNUR_URNG, decltype(&unur_urng_free)> source(
-      unur_urng_new([](void* self) { return static_cast<FastEngine*>(self)->uniform(); }, &engine),
-      unur_urng_free);
-  unur_chg_urng(generator.get(), source.get());
+  const FastSource source(generator);
   time_loop(state, [&](std::size_t /*i*/) { return unur_sample_cont(generator.get()); });
 }
 

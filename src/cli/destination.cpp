@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "cli/cleanup.hpp"
-#include "cli/given.hpp"
 
 namespace drape::cli {
 namespace {
@@ -16,20 +15,6 @@ constexpr std::string_view kNowhere = "/dev/null";
       "{} ranks can share only a regular file in the npy or raw format, not CSV, a pipe or "
       "standard output.\nName one, as in -o samples.npy",
       team.size()));
-}
-
-void require_inputs_kept(const SampleOptions& options) {
-  const std::string output = options.writes_standard_output() ? "" : options.output;
-  for (const GivenOption& given : options.given) {
-    const std::string input = GivenColumn(given).path;
-    for (const auto& [flag, path] : {std::pair("-o", output), {"--report", options.report}}) {
-      std::error_code error;
-      if (!std::filesystem::equivalent(input, path, error)) continue;
-      throw Refusal(
-          fmt::format("{} would replace {}, which holds the values of {}; name another file", flag,
-                      input, given.name));
-    }
-  }
 }
 
 }  // namespace
@@ -52,15 +37,17 @@ void require_sensible_output(const SampleOptions& options, const Team& team) {
       !is_special) {
     throw Refusal("-o and --report name the same file");
   }
-  require_inputs_kept(options);
+  options.require_inputs_kept("-o", is_standard ? "" : options.output);
+  options.require_inputs_kept("--report", options.report);
 }
 
 Destination::Destination(const SampleOptions& options, std::uint64_t count, const Slice& slice,
                          Team& team) {
-  const std::uint64_t number_bytes = options.format != Format::kCsv && options.floats ? 4 : 8;
+  const std::uint64_t number_bytes =
+      options.format != Format::kCsv && slice.type == NumberType::kFloat ? 4 : 8;
   const std::uint64_t sample_bytes = number_bytes * options.width();
   const std::string header =
-      options.format == Format::kNpy ? npy_header(count, options.width(), options.floats) : "";
+      options.format == Format::kNpy ? npy_header(count, options.width(), slice.type) : "";
   const bool is_first = team.rank() == 0;
   if (is_first) {
     remove_on_signal(file_.emplace(options.output).temporary_path());

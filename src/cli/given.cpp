@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
 namespace drape::cli {
 namespace {
@@ -67,15 +66,12 @@ std::uint64_t survey_one(const GivenOption& option, Survey& survey) {
 
 }  // namespace
 
-GivenColumn::GivenColumn(const GivenOption& option) : path(option.source) {
-  // A file's own name may hold a colon.
-  std::error_code error;
-  const std::size_t colon = path.rfind(':');
-  const bool names_column = colon != std::string::npos && !std::filesystem::exists(path, error);
-  if (names_column) path.resize(colon);
+GivenColumn::GivenColumn(const GivenOption& option) {
+  const ColumnSource source(option.source);
+  path = source.path;
   reader = ColumnReader::open(path);
-  if (names_column) {
-    column = reader->pick(option.source.substr(colon + 1));
+  if (source.column) {
+    column = reader->pick(*source.column);
   } else if (const auto named = reader->find(option.name)) {
     column = *named;
   } else if (reader->width() > 1) {

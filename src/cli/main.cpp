@@ -13,6 +13,8 @@ constexpr std::string_view kUsage =
     R"(drape draws exact, independent samples of any unnormalised density.
 
   drape sample FORMULA -n N [options]
+  drape sample --table FILE -n N [options]
+  drape sample --weights FILE -n N [options]
   drape sample --help
   drape --version
 )";

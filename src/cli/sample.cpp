@@ -37,8 +37,9 @@ void sample(const SampleOptions& options, Team& team) {
   const std::uint64_t count = count_of(options, survey);
   const Stopwatch setup;
   const Sampler sampler = make_sampler(options, survey.parameters);
-  // Floats have a plan of their own, which is part of the set-up.
-  if (options.floats) sampler.fingerprint<float>();
+  // Each type has a plan of its own, which is part of the set-up.
+  options.type_for(sampler) == NumberType::kFloat ? sampler.fingerprint<float>()
+                                                  : sampler.fingerprint();
   const double setup_seconds = setup.seconds();
   const Slice slice = agree_on_slice(team, sampler, options, count, survey.hash);
 
@@ -61,6 +62,8 @@ void sample(const SampleOptions& options, Team& team) {
   destination.commit();
   if (report) report->commit();
   if (!options.is_quiet) {
+    if (options.weights && !options.weights->notes.empty())
+      fmt::print(stderr, "drape: {}", options.weights->notes);
     fmt::print(stderr, "{}{}", survey.notes, summary_of(options, team, outcome, watch.seconds()));
   }
 }

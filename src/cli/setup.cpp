@@ -7,7 +7,7 @@
 namespace drape::cli {
 namespace {
 
-double end_of(const std::string& text, const SampleOptions& options) {
+double end_of(const std::string& text, const DensityOptions& options) {
   try {
     return parse_number(text, options.constants, "--domain");
   } catch (const Refusal&) {
@@ -22,20 +22,21 @@ double end_of(const std::string& text, const SampleOptions& options) {
   }
 }
 
-Domain domain_of(const DomainOption& domain, const SampleOptions& options) {
+Domain domain_of(const DomainOption& domain, const DensityOptions& options) {
   return {end_of(domain.low, options), end_of(domain.high, options)};
 }
 
-Sampler of_one_variable(const SampleOptions& options) {
+Sampler of_one_variable(const DensityOptions& options) {
   const Domain domain = domain_of(options.domains.front(), options);
-  Density density =
-      Formula(options.formula, options.constants, options.domains.front().name, options.data);
+  Density density = Formula(options.formula, options.constants, options.domains.front().name,
+                            options.data, options.tables);
   density.is_log = options.is_log;
+  if (options.is_integer) return {density, domain, Integers{}};
   if (!options.proposal) return Sampler(density, domain);
   return {density, domain, Proposal::parse(*options.proposal, options.constants), options.bound};
 }
 
-Sampler of_family(const SampleOptions& options, const std::vector<Parameter>& parameters) {
+Sampler of_family(const DensityOptions& options, const std::vector<Parameter>& parameters) {
   const DomainOption& domain = options.domains.front();
   return Sampler(Family{.density = options.formula,
                         .parameters = parameters,
@@ -44,16 +45,18 @@ Sampler of_family(const SampleOptions& options, const std::vector<Parameter>& pa
                         .is_log = options.is_log,
                         .constants = options.constants,
                         .variable = domain.name,
-                        .data = options.data});
+                        .data = options.data,
+                        .tables = options.tables});
 }
 
-Sampler of_several_variables(const SampleOptions& options) {
+Sampler of_several_variables(const DensityOptions& options) {
   Joint joint{.density = options.formula,
               .variables = {},
               .is_log = options.is_log,
               .constants = options.constants,
               .effort = options.effort,
-              .data = options.data};
+              .data = options.data,
+              .tables = options.tables};
   std::vector<Domain> domains;
   for (const DomainOption& domain : options.domains) {
     domains.push_back(domain_of(domain, options));
@@ -66,7 +69,8 @@ Sampler of_several_variables(const SampleOptions& options) {
 
 }  // namespace
 
-Sampler make_sampler(const SampleOptions& options, const std::vector<Parameter>& parameters) {
+Sampler make_sampler(const DensityOptions& options, const std::vector<Parameter>& parameters) {
+  if (options.weights) return Sampler(Weights{options.weights->weights, options.weights->values});
   if (!parameters.empty()) return of_family(options, parameters);
   return options.width() == 1 ? of_one_variable(options) : of_several_variables(options);
 }

@@ -2,11 +2,11 @@
 
 #include <vector>
 
-#include "cli/arguments.hpp"
+#include "cli/density_options.hpp"
 
 namespace drape::cli {
 
 /// The sampler that the options describe. `parameters` are those of `--given`, with their ranges.
-Sampler make_sampler(const SampleOptions& options, const std::vector<Parameter>& parameters);
+Sampler make_sampler(const DensityOptions& options, const std::vector<Parameter>& parameters = {});
 
 }  // namespace drape::cli

@@ -37,7 +37,9 @@ Slice agree_on_slice(Team& team, const Sampler& sampler, const SampleOptions& op
                            options.output),
                "their options");
   require_same(team, std::to_string(given_hash), "the values of --given");
-  const Block fingerprint = options.floats ? sampler.fingerprint<float>() : sampler.fingerprint();
+  const NumberType type = options.type_for(sampler);
+  const Block fingerprint =
+      type == NumberType::kFloat ? sampler.fingerprint<float>() : sampler.fingerprint();
   require_same(team, {reinterpret_cast<const char*>(&fingerprint), sizeof(fingerprint)},
                "their samplers");
 
@@ -51,6 +53,7 @@ Slice agree_on_slice(Team& team, const Sampler& sampler, const SampleOptions& op
   draw.backend = common_backend(team, sampler.backend_for(slice.count, draw));
   draw.offset += slice.first;
   slice.draw = draw;
+  slice.type = type;
   if (team.size() > 1 && is_cuda(draw.backend)) {
     slice.device = static_cast<int>(team.local_rank()) % cuda_device_count();
   }

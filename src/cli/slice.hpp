@@ -14,6 +14,7 @@ struct Slice {
   std::uint64_t count = 0;
   /// With the slice's own offset, and the seed and backend of all ranks.
   Draw draw;
+  NumberType type = NumberType::kDouble;
   /// The GPU to use, if not the default one.
   std::optional<int> device;
 };

@@ -156,8 +156,11 @@ class Streamer {
 
 Totals stream_samples(const Sampler& sampler, const SampleOptions& options, const Slice& slice,
                       Team& team, Sink& sink) {
-  return options.floats ? Streamer<float>(sampler, options, slice, team, sink).run()
-                        : Streamer<double>(sampler, options, slice, team, sink).run();
+  if (slice.type == NumberType::kWhole)
+    return Streamer<std::int64_t>(sampler, options, slice, team, sink).run();
+  return slice.type == NumberType::kFloat
+             ? Streamer<float>(sampler, options, slice, team, sink).run()
+             : Streamer<double>(sampler, options, slice, team, sink).run();
 }
 
 }  // namespace drape::cli

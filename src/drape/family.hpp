@@ -29,6 +29,8 @@ struct Family {
   std::string variable = "x";
   /// The columns that a density in text may use inside `sum(...)`.
   Data data = {};
+  /// The tables that a density in text may call.
+  Tables tables = {};
 };
 
 }  // namespace drape

@@ -32,6 +32,8 @@ struct Joint {
   double effort = 1;
   /// The columns that a density in text may use inside `sum(...)`.
   Data data = {};
+  /// The tables that a density in text may call.
+  Tables tables = {};
 };
 
 /// An opaque function of several variables, which takes a pointer to their values.

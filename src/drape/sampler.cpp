@@ -18,6 +18,13 @@ std::shared_ptr<const Model> built(auto build, const Arguments&... arguments) {
   return build(arguments...);
 }
 
+Joint joint_of(const Table& table) {
+  Joint joint{table, {}};
+  for (unsigned i = 0; i < table.variables(); ++i)
+    joint.variables.push_back({std::string(1, "xyzw"[i]), table.support(i)});
+  return joint;
+}
+
 }  // namespace
 
 Sampler::Sampler(const Density& density, Domain domain)
@@ -33,6 +40,13 @@ Sampler::Sampler(const Density& density, Domain domain, LogConcave /*declaration
 Sampler::Sampler(const Density& density, const Sampler& above, double bound)
     : model_(built(build_beneath, density, above.model(), bound)) {}
 
+Sampler::Sampler(const Table& table) : Sampler(joint_of(table)) {}
+
+Sampler::Sampler(const Weights& weights) : model_(built(build_weights, weights)) {}
+
+Sampler::Sampler(const Density& density, Domain domain, Integers /*declaration*/)
+    : model_(built(build_integers, density, domain)) {}
+
 Sampler::Sampler(const Family& family) : model_(built(build_family, family)) {}
 
 Sampler::Sampler(const Joint& joint) : model_(built(build_joint, joint)) {}
@@ -44,6 +58,8 @@ Sampler::Sampler(const JointFunction& function, const JointProposal& proposal, d
     : model_(built(build_joint_opaque, function, proposal, bound)) {}
 
 unsigned Sampler::variables() const { return model_->variables; }
+
+bool Sampler::is_whole() const { return model_->is_whole(); }
 
 const Facts& Sampler::facts() const { return model_->facts; }
 

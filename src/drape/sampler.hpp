@@ -15,6 +15,7 @@
 #include "drape/options.hpp"
 #include "drape/proposal.hpp"
 #include "drape/view.hpp"
+#include "drape/weights.hpp"
 
 namespace drape {
 
@@ -22,6 +23,10 @@ class Model;
 
 template <class Real>
 concept SampleType = std::same_as<Real, double> || std::same_as<Real, float>;
+
+/// A discrete law with whole outcomes can give std::int64_t too.
+template <class Number>
+concept OutputType = SampleType<Number> || std::same_as<Number, std::int64_t>;
 
 /// Declares that the log of an opaque density is concave.
 struct LogConcave {};
@@ -32,6 +37,12 @@ struct Output {
   std::uint64_t count = 0;
   bool floats = false;
   std::vector<std::pair<void*, std::uint64_t>> columns = {};
+  bool wholes = false;
+
+  template <OutputType Number>
+  static Output of(Number* data, std::uint64_t count) {
+    return {data, count, sizeof(Number) == 4, {}, std::is_integral_v<Number>};
+  }
 };
 
 /// What set-up found.
@@ -68,6 +79,16 @@ class Sampler {
   /// `bound` times that formula as written.
   Sampler(const Density& density, const Sampler& above, double bound = 1);
 
+  /// A table as a density, in as many variables as it has. To cut it to a domain, pass it as a
+  /// `Density` or in a `Joint`.
+  explicit Sampler(const Table& table);
+
+  /// A discrete law from a list.
+  explicit Sampler(const Weights& weights);
+
+  /// A discrete law from a formula, on the whole numbers in `domain`, ends included.
+  Sampler(const Density& density, Domain domain, Integers declaration);
+
   /// One set-up for every value of the parameters. Each call gives their values in `Draw::given`.
   explicit Sampler(const Family& family);
 
@@ -82,6 +103,9 @@ class Sampler {
   /// How many numbers make one sample. `sample`, `fill` and `enqueue` write them as rows.
   unsigned variables() const;
 
+  /// True for a discrete law whose outcomes are all whole numbers.
+  bool is_whole() const;
+
   const Facts& facts() const;
 
   /// A hash of all that decides the samples of that type. Equal hashes mean equal samples.
@@ -90,7 +114,7 @@ class Sampler {
     return plan_fingerprint(sizeof(Real) == 4);
   }
 
-  template <SampleType Real = double>
+  template <OutputType Real = double>
   std::vector<Real> sample(std::size_t count, const Draw& draw = {}) const {
     std::vector<Real> samples(count * variables());
     fill(std::span(samples), draw);
@@ -98,15 +122,15 @@ class Sampler {
   }
 
   /// Fills host memory. After an exception its contents are unspecified.
-  template <SampleType Real, std::size_t Extent>
+  template <OutputType Real, std::size_t Extent>
   Report fill(std::span<Real, Extent> out, const Draw& draw = {}) const {
-    return fill_any(Output{out.data(), out.size(), sizeof(Real) == 4}, false, draw, nullptr);
+    return fill_any(Output::of(out.data(), out.size()), false, draw, nullptr);
   }
 
   /// Fills device memory in the order of `stream`, and waits for that.
-  template <SampleType Real>
+  template <OutputType Real>
   Report fill(DeviceSpan<Real> out, const Draw& draw = {}, CudaStream stream = nullptr) const {
-    return fill_any(Output{out.data, out.size, sizeof(Real) == 4}, true, draw, stream);
+    return fill_any(Output::of(out.data, out.size), true, draw, stream);
   }
 
   /// Fills one array of host memory for each variable. They are equally long.
@@ -130,10 +154,10 @@ class Sampler {
 
   /// Launches `cuda-fused` and returns at once; it can be captured in a graph. The samples count
   /// only after `collect` has returned. Keep this sampler and `status` until then.
-  template <SampleType Real>
+  template <OutputType Real>
   void enqueue(DeviceSpan<Real> out, const Draw& draw, const DeviceStatus& status,
                CudaStream stream = nullptr) const {
-    enqueue_device(Output{out.data, out.size, sizeof(Real) == 4}, draw, status, stream);
+    enqueue_device(Output::of(out.data, out.size), draw, status, stream);
   }
 
   /// Waits for `stream` and clears `status`. Throws any fault in it; else returns the number of

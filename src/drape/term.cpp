@@ -7,8 +7,8 @@
 namespace drape {
 
 Formula Term::formula(const std::vector<std::string>& names, const Constants& constants,
-                      const Data& data) const {
-  if (!call_) return {text_, constants, names, data};
+                      const Data& data, const Tables& tables) const {
+  if (!call_) return {text_, constants, names, data, tables};
   if (arity_ != 0 && arity_ != names.size()) {
     throw Refusal(fmt::format("a lambda takes {} arguments, but should take {}: {}", arity_,
                               names.size(), fmt::join(names, ", ")));

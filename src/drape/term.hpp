@@ -13,7 +13,7 @@
 
 namespace drape {
 
-/// A formula of several arguments: a number, text, or a generic lambda to trace.
+/// A formula of several arguments: a number, text, a table, or a generic lambda to trace.
 class Term {
  public:
   // NOLINTBEGIN(google-explicit-constructor): each of these stands for a term.
@@ -29,11 +29,14 @@ class Term {
       (!std::convertible_to<Function, std::string_view>)Term(const Function& function) {
     adopt(function, std::make_index_sequence<1>());
   }
+
+  Term(const Table& table)
+      : call_([table](std::span<const Expr> point) { return table.at(point); }) {}
   // NOLINTEND(google-explicit-constructor)
 
   /// Text knows its arguments by `names`; a lambda takes them in that order.
   Formula formula(const std::vector<std::string>& names, const Constants& constants,
-                  const Data& data = {}) const;
+                  const Data& data = {}, const Tables& tables = {}) const;
 
  private:
   template <class Function, std::size_t... Index>
@@ -50,7 +53,7 @@ class Term {
 
   std::string text_;
   std::function<Expr(std::span<const Expr>)> call_;
-  /// 0 for a number, which takes any arguments.
+  /// 0 for a number, which takes any arguments, and for a table, which counts its own.
   std::size_t arity_ = 0;
 };
 

@@ -11,7 +11,7 @@ namespace drape::test {
 inline double evaluate(const Tape& tape, double x) {
   std::vector<double> values(tape.size(), x);
   for (std::size_t i = 0; i < tape.size(); ++i) {
-    const auto& [op, in, value, column] = tape[i];
+    const auto& [op, in, value, column, table] = tape[i];
     if (op == Op::kConstant) values[i] = value;
     if (arity(op) > 0) values[i] = maths::apply(op, values[in[0]], values[in[1]], values[in[2]]);
   }

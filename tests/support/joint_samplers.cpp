@@ -15,6 +15,7 @@ const std::vector<NamedSampler>& joint_samplers() {
       {"mixture",
        Sampler(Joint{"exp(-x^2-y^2) + exp(-(x-3)^2-(y-x)^2) + (abs(x)+abs(y)<1)", {{"x"}, {"y"}}}),
        false},
+      {"grid", Sampler(Table::grid({{0, 1, 3}, {0, 9}}, {1, 2, 0, 4, 5, 1}))},
       {"box", Sampler(disc, JointProposal::box(kSquare), 4)},
       {"student", Sampler(normal, JointProposal::student_t(3, {0, 0}, {1, 0.5, 0.5, 1}), 9),
        false}};

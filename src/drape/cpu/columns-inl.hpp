@@ -118,6 +118,13 @@ class ColumnMachine {
         std::fill_n(out, padded, program.datum(step, row));
         continue;
       }
+      if (step.op >= Op::kLocate) {
+        const double* a = operand(step.a);
+        const double* b = step.op == Op::kLocate ? operand(step.b) : a;
+        for (std::size_t lane = 0; lane < padded; ++lane)
+          out[lane] = program.look_up(step, a[lane], b[lane]);
+        continue;
+      }
       if (step.op == Op::kSum) {
         if (step.ends_block(++row)) {
           map_columns<Op::kAdd>(out, operand(step.a), out, out, padded);

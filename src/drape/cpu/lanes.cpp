@@ -9,6 +9,7 @@
 #include <hwy/foreach_target.h>  // Before highway.h.
 
 #include "drape/cpu/batch-inl.hpp"
+#include "drape/cpu/discrete-inl.hpp"
 #include "drape/cpu/family-inl.hpp"
 #include "drape/cpu/points-inl.hpp"
 #include "drape/cpu/restore-inl.hpp"
@@ -41,7 +42,7 @@ class Scheduler {
       : plan_(plan), proposer_(proposer), job_(job) {}
 
   template <class Slots>
-  Tally run(Slots slots) {
+  Tally run(Slots&& slots) {
     // Each slot makes one proposal; `close` counts any more.
     tally_.proposals = job_.count;
     for (;;) {
@@ -137,8 +138,12 @@ struct RunProposer {
     Scheduler<Proposer> scheduler(plan, proposer, job);
     if constexpr (IsFamily<Proposer>) {
       return scheduler.run(FamilySweep(proposer, job));
+    } else if constexpr (std::is_same_v<Proposer, DiscreteProposer>) {
+      return scheduler.run(TableSweep(choose_groups, &proposer.law, kSlotsPerBlock<float>, job));
     } else if constexpr (Proposer::kHasFastPath) {
-      return scheduler.run(TableSweep(proposer.knots(), job));
+      using Real = typename Proposer::TableReal;
+      return scheduler.run(
+          TableSweep(look_up_knots<Real>, proposer.knots(), kSlotsPerBlock<Real>, job));
     } else {
       return scheduler.run(EverySlot(job));
     }

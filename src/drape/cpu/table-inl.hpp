@@ -11,6 +11,7 @@
 
 #include "drape/cpu/philox-inl.hpp"
 #include "drape/draw/envelope_view.hpp"
+#include "drape/draw/job.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace drape::cpu::HWY_NAMESPACE {
@@ -98,7 +99,7 @@ HWY_INLINE std::uint64_t look_up_lanes(const Real* knots, const Entries& entries
   return misses;
 }
 
-/// Writes the first attempts of `groups` whole groups from slot `first` on, and each one's misses.
+/// See `GroupLookUp`.
 template <class Real>
 HWY_NOINLINE void look_up_groups(const Real* knots, const Key key, std::uint64_t first,
                                  std::size_t groups, Real* out, std::uint64_t* misses) {
@@ -172,11 +173,23 @@ void look_up_groups(const Real* knots, const Key key, std::uint64_t first, std::
 
 #endif
 
-/// Sweeps a job's slots through the table, and hands out those that miss.
+/// Writes the first attempts of `groups` whole groups from slot `first` on, and each one's misses.
+using GroupLookUp = void (*)(const void* table, const Job& job, std::uint64_t first,
+                             std::size_t groups, void* out, std::uint64_t* misses);
+
 template <class Real>
+void look_up_knots(const void* knots, const Job& job, std::uint64_t first, std::size_t groups,
+                   void* out, std::uint64_t* misses) {
+  look_up_groups(static_cast<const Real*>(knots), job.key, first, groups, static_cast<Real*>(out),
+                 misses);
+}
+
+/// Sweeps a job's slots through a table, and hands out those that miss.
 class TableSweep {
  public:
-  TableSweep(const Real* knots, const Job& job) : knots_(knots), job_(job) {}
+  /// `sharing` neighbouring slots have one block.
+  TableSweep(GroupLookUp look_up, const void* table, unsigned sharing, const Job& job)
+      : look_up_(look_up), table_(table), sharing_(sharing), job_(job) {}
 
   /// Appends indexes of slots to `open` until it has `wanted` or none are left. Returns how many.
   std::size_t take(std::uint64_t* open, std::size_t wanted) {
@@ -194,11 +207,18 @@ class TableSweep {
  private:
   static constexpr std::size_t kGroups = 64;
 
+  template <std::size_t Bytes>
+  void spread(std::size_t first, std::size_t count, std::byte* out) const {
+    const std::size_t step = job_.stride * Bytes;
+    for (std::size_t i = 0; i < count; ++i)
+      std::memcpy(out + i * step, &spare_[(first + i) * Bytes], Bytes);
+  }
+
   bool sweep() {
     if (next_ == job_.count) return false;
-    Real* out = static_cast<Real*>(job_.out) + next_ * job_.stride;
+    auto* out = static_cast<std::byte*>(job_.out) + next_ * job_.stride * job_.sample_bytes();
     const std::uint64_t slot = job_.offset + next_;
-    const std::uint64_t lead = slot % kSlotsPerBlock<Real>;
+    const std::uint64_t lead = slot & (sharing_ - 1);
     const std::size_t whole =
         lead == 0 ? std::min<std::uint64_t>((job_.count - next_) / kGroup, kGroups) : 0;
     const std::size_t groups = std::max<std::size_t>(whole, 1);
@@ -206,9 +226,8 @@ class TableSweep {
         whole > 0 ? whole * kGroup : std::min(kGroup - lead, job_.count - next_);
     // A ragged end, or a column of rows, goes through whole groups on the side.
     const bool is_direct = whole > 0 && job_.stride == 1;
-    look_up_groups(knots_, job_.key, slot - lead, groups, is_direct ? out : spare_.data(),
-                   misses_.data());
-    for (std::size_t i = 0; !is_direct && i < swept; ++i) out[i * job_.stride] = spare_[lead + i];
+    look_up_(table_, job_, slot - lead, groups, is_direct ? out : spare_.data(), misses_.data());
+    if (!is_direct) job_.finish.floats ? spread<4>(lead, swept, out) : spread<8>(lead, swept, out);
     if (whole == 0) misses_[0] = misses_[0] >> lead & ((std::uint64_t{1} << swept) - 1);
     std::size_t pending = 0;
     for (std::size_t group = 0; group < groups; ++group) {
@@ -223,7 +242,9 @@ class TableSweep {
     return true;
   }
 
-  const Real* knots_;
+  GroupLookUp look_up_;
+  const void* table_;
+  unsigned sharing_;
   const Job& job_;
   std::uint64_t next_ = 0;
   /// The groups from `at_` to `pending_` have misses that are not yet handed out.
@@ -231,7 +252,7 @@ class TableSweep {
   std::size_t pending_ = 0;
   std::array<std::uint64_t, kGroups> misses_;
   std::array<std::uint64_t, kGroups> starts_;
-  std::array<Real, kGroups * kGroup> spare_;
+  alignas(64) std::array<std::byte, kGroups * kGroup * sizeof(double)> spare_;
 };
 
 }  // namespace drape::cpu::HWY_NAMESPACE

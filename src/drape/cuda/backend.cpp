@@ -40,6 +40,11 @@ Plan::DeviceCopy copy_to_device(const Plan& plan) {
     visit(joint.sides, view.joint.sides);
     visit(joint.frames, view.joint.frames);
     visit(joint.laws, view.joint.law);
+    const DiscreteTables& law = plan.model->discrete;
+    visit(law.entries, view.discrete.entries);
+    visit(law.remainders, view.discrete.remainders);
+    visit(law.values, view.discrete.values);
+    visit(law.runs, view.discrete.runs);
     visit(family.guide, view.family.guide);
     visit(family.slabs, view.family.slabs);
     visit(family.ends.instructions(), view.family.ends.instructions);

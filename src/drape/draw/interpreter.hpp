@@ -13,8 +13,9 @@ inline constexpr std::uint8_t kImmediate = 255;
 
 struct alignas(16) Instruction {
   /// A primitive op, kOpaque, or kConstant to copy operand `a`. kColumn loads the present row of
-  /// the data that start at instruction `constant`. kSum ends a loop over `constant` rows: after
-  /// each block of them, it moves register `a` into the total in `target`.
+  /// the data that start at instruction `constant`; kLocate and kGather read data from there too.
+  /// kSum ends a loop over `constant` rows: after each block of them, it moves register `a` into
+  /// the total in `target`.
   Op op = Op::kConstant;
   std::uint8_t target = 0;
   std::uint8_t a = kImmediate;
@@ -38,6 +39,14 @@ struct alignas(16) Instruction {
   }
 };
 
+/// The last of `count` rising numbers that is not above x; 0 if none is.
+template <class At>
+DRAPE_HOST_DEVICE std::uint32_t last_not_above(const At& at, std::uint32_t count, double x) {
+  std::uint32_t first = 0;
+  for (; count > 1; count -= count / 2) first += at(first + count / 2) <= x ? count / 2 : 0;
+  return first;
+}
+
 /// A tape compiled for evaluating trials. Its two inputs start in registers 0 and 1, and any
 /// parameters in the next ones.
 struct ProgramView {
@@ -50,6 +59,13 @@ struct ProgramView {
   /// What a kColumn loads.
   DRAPE_HOST_DEVICE double datum(const Instruction& step, std::uint32_t row) const {
     return instructions[static_cast<std::uint32_t>(step.constant) + row].constant;
+  }
+
+  /// The result of a kGather or a kLocate.
+  DRAPE_HOST_DEVICE double look_up(const Instruction& step, double a, double b) const {
+    if (step.op == Op::kGather) return datum(step, static_cast<std::uint32_t>(a));
+    return last_not_above([&](std::uint32_t row) { return datum(step, row); },
+                          static_cast<std::uint32_t>(b), a);
   }
 };
 
@@ -104,6 +120,8 @@ struct Interpreter {
         result = static_cast<double>(function(result));
       } else if (step.op == Op::kColumn) {
         result = program.datum(step, row);
+      } else if (step.op >= Op::kLocate) {
+        result = program.look_up(step, result, b);
       } else if (step.op == Op::kSum) {
         if (step.ends_block(++row)) {
           registers[step.target] += result;

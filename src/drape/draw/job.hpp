@@ -53,6 +53,8 @@ struct Finish {
   /// An accepted point larger than this is a fault.
   double widest = kInfinity;
   std::uint32_t max_attempts = 0;
+  /// The output is std::int64_t.
+  bool wholes = false;
 
   DRAPE_HOST_DEVICE bool holds(double x) const { return std::fabs(x) <= widest; }
 
@@ -95,6 +97,8 @@ struct Job {
   DRAPE_HOST_DEVICE void store(std::uint64_t index, double x) const {
     if (finish.floats) {
       static_cast<float*>(out)[index * stride] = static_cast<float>(finish.clamp(x));
+    } else if (finish.wholes) {
+      static_cast<std::int64_t*>(out)[index * stride] = static_cast<std::int64_t>(x);
     } else {
       static_cast<double*>(out)[index * stride] = finish.clamp(x);
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "drape/draw/discrete_view.hpp"
 #include "drape/draw/family_view.hpp"
 #include "drape/draw/interpreter.hpp"
 #include "drape/draw/job.hpp"
@@ -10,7 +11,16 @@
 namespace drape {
 
 /// Where a plan's trials come from.
-enum class Source : std::uint8_t { kEnvelope, kLaw, kCustom, kBeneath, kFamily, kJoint, kProduct };
+enum class Source : std::uint8_t {
+  kEnvelope,
+  kLaw,
+  kCustom,
+  kBeneath,
+  kFamily,
+  kJoint,
+  kProduct,
+  kDiscrete
+};
 
 /// A plan as a scheduler reads it, with its arrays in host or device memory. Trivially copyable.
 struct PlanView {
@@ -25,6 +35,7 @@ struct PlanView {
   ProgramView density;
   FamilyView family;
   JointView joint;
+  DiscreteView discrete;
   Law law;
   const double* screen = nullptr;
   /// The share of proposals that pass it.
@@ -49,6 +60,7 @@ struct PlanView {
 template <class Use>
 DRAPE_HOST_DEVICE auto with_fixed_proposer(const PlanView& plan, Use use) {
   if (plan.source == Source::kBeneath) return use(BeneathProposer{{plan.envelope}, plan.most});
+  if (plan.source == Source::kDiscrete) return use(DiscreteProposer{plan.discrete});
   if (plan.source == Source::kLaw) {
     if (plan.screen != nullptr) return use(LawProposer<1, true>{plan.most, plan.screen});
     return plan.law.needs_two_uniforms() ? use(LawProposer<2>{plan.most})

@@ -106,7 +106,8 @@ DRAPE_HOST_DEVICE Real draw_single(const SinglePlan& plan, const Function& funct
     return static_cast<Real>(kNaN);
   }
   std::uint64_t word = 0;
-  const bool has_word = Count > 0 || view.source == drape::Source::kEnvelope;
+  const bool is_discrete = view.source == drape::Source::kDiscrete;
+  const bool has_word = Count > 0 || view.source == drape::Source::kEnvelope || is_discrete;
   if constexpr (Count > 0) {
     word = source.attempt(0).template table_word<double>();
     const LookUp<double> quick = view.family.look_up_slab(view.family.slab_of(given, Count), word);
@@ -119,6 +120,10 @@ DRAPE_HOST_DEVICE Real draw_single(const SinglePlan& plan, const Function& funct
 #endif
       if (plan.finish.holds(x)) return static_cast<Real>(plan.finish.clamp(x));
     }
+  } else if (is_discrete) {
+    word = source.attempt(0).template table_word<float>();
+    const Choice choice = view.discrete.choose(static_cast<std::uint32_t>(word));
+    if (view.discrete.hits(choice)) return static_cast<Real>(view.discrete.value(choice.item));
   } else if (has_word) {
     word = source.attempt(0).template table_word<Real>();
     const auto quick =

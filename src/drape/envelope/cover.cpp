@@ -34,7 +34,10 @@ class Finisher {
     std::reverse(patches_.begin(), patches_.end());
     if (domain_.low == -kInfinity) cut_tail(true);
     std::reverse(patches_.begin(), patches_.end());
-    replace_poles(surveyor_, domain_, say_, patches_, cover_, fits_);
+    if (!surveyor_.has_integers()) replace_poles(surveyor_, domain_, say_, patches_, cover_, fits_);
+    for (const Patch& patch : patches_) {
+      if (patch.is_unbounded()) say_.unbounded(patch.cell.low);
+    }
     return judged();
   }
 
@@ -52,6 +55,7 @@ class Finisher {
     double nearest = kInfinity;
     for (const Patch& patch : patches_) {
       if (!patch.is_unbounded() || patch.is_stuck) continue;
+      if (surveyor_.is_single(patch)) say_.infinite_point(patch.cell.low);
       if (std::abs(patch.cell.low) < std::abs(nearest)) nearest = patch.cell.low;
     }
     if (nearest < kInfinity) say_.unbounded(nearest);
@@ -180,24 +184,7 @@ class Finisher {
   Cover cover_;
 };
 
-}  // namespace
-
-Domain finite_part(Domain domain) {
-  return {std::max(domain.low, -kLargest), std::min(domain.high, kLargest)};
-}
-
-Cover cover_slab(Surveyor& surveyor, Domain domain, const std::string& variable) {
-  const Diagnosis say(domain, variable);
-  std::vector<Patch> patches = refine(surveyor, finite_part(domain));
-  for (const Patch& patch : patches) {
-    if (patch.range.is_undefined()) throw Refusal("it is negative or undefined on a stretch");
-  }
-  return Finisher(surveyor, std::move(patches), domain, say).run();
-}
-
-Cover cover_formula(const LogForm& form, Domain domain, const std::string& variable) {
-  const Diagnosis say(domain, variable);
-  Surveyor surveyor(form.log_density);
+Cover cover_by(Surveyor surveyor, const LogForm& form, Domain domain, const Diagnosis& say) {
   const auto finish = [&](std::vector<Patch> patches) {
     if (const auto place = find_undefined(surveyor, patches)) say.undefined(form, *place);
     return Finisher(surveyor, std::move(patches), domain, say).run();
@@ -220,6 +207,30 @@ Cover cover_formula(const LogForm& form, Domain domain, const std::string& varia
   if (last.cancels_at && refusal) std::rethrow_exception(refusal);
   if (last.cancels_at) say.noisy(*last.cancels_at);
   return finish(std::move(last.patches));
+}
+
+}  // namespace
+
+Domain finite_part(Domain domain) {
+  return {std::max(domain.low, -kLargest), std::min(domain.high, kLargest)};
+}
+
+Cover cover_slab(Surveyor& surveyor, Domain domain, const std::string& variable) {
+  const Diagnosis say(domain, variable);
+  std::vector<Patch> patches = refine(surveyor, finite_part(domain));
+  for (const Patch& patch : patches) {
+    if (patch.range.is_undefined()) throw Refusal("it is negative or undefined on a stretch");
+  }
+  return Finisher(surveyor, std::move(patches), domain, say).run();
+}
+
+Cover cover_formula(const LogForm& form, Domain domain, const std::string& variable) {
+  return cover_by(Surveyor(form.log_density), form, domain, {domain, variable});
+}
+
+Cover cover_integers(const LogForm& form, Domain domain, const std::string& variable) {
+  return cover_by(Surveyor::of_integers(form.log_density), form, {domain.low, domain.high + 1},
+                  {domain, variable});
 }
 
 }  // namespace drape

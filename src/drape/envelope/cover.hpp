@@ -11,6 +11,10 @@ namespace drape {
 /// cannot be sampled there. `variable` is its name in messages.
 Cover cover_formula(const LogForm& form, Domain domain, const std::string& variable);
 
+/// The same for the whole numbers from one end of `domain` to the other. Each cell is flat, and
+/// stands for those from its low end up to but not including its high end.
+Cover cover_integers(const LogForm& form, Domain domain, const std::string& variable);
+
 class Surveyor;
 
 /// The same for all members of one slab of a family.

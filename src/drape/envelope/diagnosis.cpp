@@ -57,8 +57,9 @@ void Diagnosis::undefined(const LogForm& form, double x) const {
   const double high = stretch_end(surveyor, x, domain_.high);
   int digits = 6;
   while (digits < 17 && high - low < 100 * std::abs(round_to_digits(low, digits) - low)) ++digits;
-  const std::string stretch =
-      fmt::format("{} from {:.{}g} to {:.{}g}", variable_, low + 0, digits, high + 0, digits);
+  const std::string stretch = low == high ? place(low)
+                                          : fmt::format("{} from {:.{}g} to {:.{}g}", variable_,
+                                                        low + 0, digits, high + 0, digits);
   const Interval sign = Surveyor(form.sign).at(x);
   // Every square root and log tests a sign too; only the last one is the density's own.
   const Node& last = form.log_density.back();
@@ -127,6 +128,12 @@ void Diagnosis::infinite_stretch(double x) const {
       "the density is infinite, or too large for even its log to fit a double, on a stretch near "
       "{}.\nLook for a division by zero, or narrow the domain.",
       place(x)));
+}
+
+void Diagnosis::infinite_point(double x) const {
+  throw Refusal(fmt::format(
+      "the density is infinite at {}.\nLeave that number out with --domain {}=LOW:HIGH.", place(x),
+      variable_));
 }
 
 void Diagnosis::noisy(double x) const {

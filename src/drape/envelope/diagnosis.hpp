@@ -29,6 +29,7 @@ class Diagnosis {
   [[noreturn]] void pole_diverges(double x) const;
   [[noreturn]] void pole_is_uncertain(double x) const;
   [[noreturn]] void infinite_stretch(double x) const;
+  [[noreturn]] void infinite_point(double x) const;
   [[noreturn]] void noisy(double x) const;
   [[noreturn]] void too_narrow(double x) const;
   [[noreturn]] void unbounded(double x) const;

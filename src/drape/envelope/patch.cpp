@@ -1,5 +1,6 @@
 #include "drape/envelope/patch.hpp"
 
+#include "drape/envelope/discrete.hpp"
 #include "drape/formula/maths.hpp"
 
 namespace drape {
@@ -90,7 +91,45 @@ Patch Surveyor::patch(const SlicePointer& slice, const Edge& low, const Edge& hi
   return result;
 }
 
+Surveyor Surveyor::of_integers(const Tape& tape) {
+  Surveyor surveyor(tape);
+  surveyor.has_integers_ = true;
+  surveyor.encloser_.keep_exact();
+  return surveyor;
+}
+
+Patch Surveyor::integer_patch(const SlicePointer& slice, double low, double high) {
+  find_edge(*slice, low, edges_[0]);
+  find_edge(*slice, high - 1, edges_[1]);
+  Patch result = patch(slice, edges_[0], edges_[1]);
+  if (high - 1 == low) result.range = result.at_low;
+  const Interval& range = result.range;
+  const double noise = result.cell.noise;
+  result.cell = range.is_undefined()
+                    ? Cell{.low = low, .high = high}
+                    : make_cell(low, high, Line::flat(range.partial ? -kInfinity : range.low),
+                                Line::flat(range.high));
+  result.cell.noise = noise;
+  result.log_unit = result.cell.log_unit();
+  // No sample can come from out there, so its mass must be proved far smaller than a gap may be.
+  if (std::max(-low, high) > kWidestWhole) result.urgency = 1e6;
+  return result;
+}
+
+std::optional<double> Surveyor::middle_of(const Patch& patch) const {
+  const double low = patch.cell.low;
+  const double high = patch.cell.high;
+  if (!has_integers_) return split_point(low, high);
+  for (const double edge : {-kWidestWhole, kWidestWhole}) {
+    if (low < edge && edge < high) return edge;
+  }
+  const auto middle = split_point(low == 0 ? 0.5 : low, high == 0 ? -0.5 : high);
+  if (!middle || is_single(patch)) return {};
+  return std::clamp(std::round(*middle), low + 1, high - 1);
+}
+
 Patch Surveyor::patch(double low, double high) {
+  if (has_integers_) return integer_patch(whole_, low, high);
   encloser_.at(*whole_, low, edges_[0]);
   encloser_.at(*whole_, high, edges_[1]);
   return patch(whole_, edges_[0], edges_[1]);
@@ -113,6 +152,10 @@ void Surveyor::find_edge(const Slice& slice, double x, Edge& edge) {
 }
 
 std::array<Patch, 2> Surveyor::split(const Patch& patch, double middle) {
+  if (has_integers_) {
+    return {integer_patch(patch.slice, patch.cell.low, middle),
+            integer_patch(patch.slice, middle, patch.cell.high)};
+  }
   find_edge(*patch.slice, patch.cell.low, edges_[0]);
   find_edge(*patch.slice, middle, edges_[1]);
   find_edge(*patch.slice, patch.cell.high, edges_[2]);
@@ -122,7 +165,8 @@ std::array<Patch, 2> Surveyor::split(const Patch& patch, double middle) {
 
 Interval Surveyor::inside(const Patch& patch) {
   // Off centre, so that evenly spaced poles cannot fall on it and on both ends.
-  return highest_at(*patch.slice, patch.cell.low + 0.381966011 * patch.cell.width());
+  const double x = patch.cell.low + 0.381966011 * patch.cell.width();
+  return highest_at(*patch.slice, has_integers_ ? std::floor(x) : x);
 }
 
 bool Surveyor::is_noise_bound(const Patch& patch) {

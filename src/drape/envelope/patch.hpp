@@ -21,11 +21,13 @@ struct Patch {
   /// The part of the gap that comes from the range of a family's parameters, which no split
   /// narrows.
   double slack = 0;
+  /// How much more than its gap it counts for in refinement.
+  double urgency = 1;
   /// No split can narrow the gap: the ends are neighbouring doubles, or rounding dominates.
   bool is_stuck = false;
 
   double gap() const { return cell.ceiling.mean() - cell.floor.mean(); }
-  double closable_gap() const { return gap() - slack; }
+  double closable_gap() const { return (gap() - slack) * urgency; }
   bool is_unbounded() const { return cell.log_scale == kInfinity; }
   double highest_end() const { return std::max(at_low.high, at_high.high); }
   bool cancels_at_ends(double noise) const;
@@ -56,6 +58,16 @@ class Surveyor {
   /// For a tape with further variables, which keep to `others`.
   Surveyor(SlicePointer slice, std::vector<Interval> others, const Effort& effort);
 
+  /// For a variable that takes whole numbers. A patch then stands for those from its low end up to
+  /// but not including its high end, and is flat.
+  static Surveyor of_integers(const Tape& tape);
+
+  bool has_integers() const { return has_integers_; }
+  /// True for a patch of one whole number.
+  bool is_single(const Patch& patch) const { return has_integers_ && patch.cell.width() == 1; }
+  /// Where to cut a patch, if it can be.
+  std::optional<double> middle_of(const Patch& patch) const;
+
   const Effort& effort() const { return effort_; }
   bool has_many_rows() const { return whole_->row_steps > 1000; }
   bool is_family() const { return encloser_.has_spread(); }
@@ -78,6 +90,7 @@ class Surveyor {
 
  private:
   Patch patch(const SlicePointer& slice, const Edge& low, const Edge& high);
+  Patch integer_patch(const SlicePointer& slice, double low, double high);
   void find_edge(const Slice& slice, double x, Edge& edge);
   Interval highest_at(const Slice& slice, double x);
   Interval highest(const Edge& edge) const;
@@ -87,6 +100,7 @@ class Surveyor {
   SlicePointer whole_;
   Encloser encloser_;
   Effort effort_;
+  bool has_integers_ = false;
   std::array<Edge, 3> edges_;
   /// By x. Kept only for a tape with rows, whose edges are dear and whose slice never narrows.
   std::map<double, Edge> known_edges_;

@@ -19,8 +19,10 @@ double granted(const Surveyor& surveyor, double splits) {
   return splits * (kSplitWork + static_cast<double>(surveyor.tape_size()));
 }
 
-/// The stretch from x to a few doubles above it is undefined: more than an isolated point.
+/// The stretch from x to a few doubles above it is undefined: more than an isolated point, unless
+/// x is one of the whole numbers that the variable takes.
 bool starts_undefined_stretch(Surveyor& surveyor, double x, double high) {
+  if (surveyor.has_integers()) return true;
   const double end = std::min(x + 8 * (kEpsilon * std::abs(x) + kSmallest), high);
   return end > x && surveyor.between(x, end).is_undefined();
 }
@@ -67,6 +69,7 @@ class Refiner {
   void enqueue(std::size_t index) {
     Patch& patch = patches_[index];
     found_undefined_ = found_undefined_ || patch.range.is_undefined();
+    if (surveyor_.is_single(patch)) return;
     if (policy_ == Cancellation::kSetAside && surveyor_.cancels_throughout(patch, noise_)) {
       patch.is_stuck = true;
       return;
@@ -114,7 +117,8 @@ class Refiner {
     LogSum gap;
     LogSum mass;
     for (const Patch& patch : patches_) {
-      if (!patch.is_stuck) gap.add(patch.log_unit, patch.closable_gap());
+      if (!patch.is_stuck && !surveyor_.is_single(patch))
+        gap.add(patch.log_unit, patch.closable_gap());
       mass.add(patch.log_unit, (patch.is_stuck ? patch.cell.floor : patch.cell.ceiling).mean());
     }
     const double effort =
@@ -129,7 +133,7 @@ class Refiner {
     const std::size_t index = queue_.top().index;
     queue_.pop();
     Patch& patch = patches_[index];
-    const auto middle = split_point(patch.cell.low, patch.cell.high);
+    const auto middle = surveyor_.middle_of(patch);
     if (!middle || surveyor_.is_noise_bound(patch)) {
       patch.is_stuck = true;
       return;
@@ -187,7 +191,7 @@ std::optional<double> find_undefined(Surveyor& surveyor, const std::vector<Patch
   const double budget = static_cast<double>(surveyor.work()) + granted(surveyor, 1000) + 4e5;
   for (; !doubtful.empty() && static_cast<double>(surveyor.work()) < budget; doubtful.pop_front()) {
     const Patch& patch = doubtful.front();
-    const auto middle = split_point(patch.cell.low, patch.cell.high);
+    const auto middle = surveyor.middle_of(patch);
     if (!middle) continue;
     const std::array halves = surveyor.split(patch, *middle);
     // Doubt at both ends and between them is rounding, which no split resolves.

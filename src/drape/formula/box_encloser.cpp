@@ -32,7 +32,7 @@ const std::vector<Interval>& BoxEncloser::across(const Slice& slice,
   }
   for (NodeId i = 0; i < slice.steps.size(); ++i) {
     const Slice::Step& step = slice.steps[i];
-    const std::array<NodeId, 3>& in = step.operands;
+    const Operands& in = step.operands;
     if (step.op == Op::kVariable && !box[in[0]].is_point()) {
       values_[i] = box[in[0]];
       movers_[i] = 1U << in[0];
@@ -52,13 +52,11 @@ const std::vector<Interval>& BoxEncloser::across(const Slice& slice,
 }
 
 void BoxEncloser::enclose(const Slice::Step& step, NodeId id) {
-  const std::array<NodeId, 3>& in = step.operands;
-  values_[id] = value_rule(step.op, values_[in[0]], values_[in[1]], values_[in[2]]);
+  values_[id] = step.value(values_.data());
   for_each_mover(movers_[id], [&](int j) {
-    const auto jet = [&](int k) {
-      return Jet{values_[in[k]], (movers_[in[k]] >> j & 1U) != 0 ? slopes_[in[k]][j] : Interval{}};
-    };
-    slopes_[id][j] = usable(slope_rule(step.op, values_[id], jet(0), jet(1), jet(2)));
+    slopes_[id][j] = step.slope(values_[id], [&](NodeId in) {
+      return Jet{values_[in], (movers_[in] >> j & 1U) != 0 ? slopes_[in][j] : Interval{}};
+    });
     ++work_;
   });
   ++work_;

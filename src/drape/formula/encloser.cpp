@@ -31,6 +31,12 @@ Jet jet_rule(Op op, const Jet& a, const Jet& b, const Jet& c) {
   return {value, usable(slope_rule(op, value, a, b, c))};
 }
 
+Jet jet_of(const Slice::Step& step, const std::vector<Jet>& jets) {
+  const Interval value =
+      step.value_from([&](NodeId id) -> const Interval& { return jets[id].value; });
+  return {value, step.slope(value, [&](NodeId id) -> const Jet& { return jets[id]; })};
+}
+
 /// True if operand `index` of a step can be held at its present enclosure with no real loss.
 bool is_idle(Op op, int index, const Interval& first, const Interval& own, const Interval& other) {
   constexpr double kNegligible = 1e-14;
@@ -65,7 +71,7 @@ const Interval& Encloser::at(const Slice& slice, double x, Edge& edge) {
   } else {
     edge.values.resize(slice.steps.size());
     evaluate(
-        slice, [&](NodeId number) { return variables_[number]; }, edge.values.data());
+        slice, [&](NodeId number) { return variables_[number]; }, edge.values.data(), keeps_exact_);
     work_ += slice.cost();
   }
   edge.rounding = (has_spread_ ? spreader_.middle() : edge.result()).width();
@@ -90,8 +96,7 @@ Jet Encloser::sweep_rows(const Slice& slice, NodeId reduction, const Edges& edge
       jets[i].value = Interval::point(column->values[row]);
     }
     for (const NodeId i : loop.body) {
-      const auto& [op, entangled, in] = slice.steps[i];
-      jets[i] = jet_rule(op, jets[in[0]], jets[in[1]], jets[in[2]]);
+      jets[i] = jet_of(slice.steps[i], jets);
       adjust(i, jets[i], own);
     }
     return jets[loop.term];
@@ -103,7 +108,7 @@ template <class Adjust>
 void Encloser::sweep(const Slice& slice, const Jet& x, const Edges& edges, Adjust adjust) {
   jets_.resize(slice.steps.size());
   for (std::size_t i = 0; i < slice.steps.size(); ++i) {
-    const auto& [op, entangled, in] = slice.steps[i];
+    const auto& [op, entangled, in, table] = slice.steps[i];
     Jet& jet = jets_[i];
     if (op == Op::kConstant) {
       jet = slice.frozen[in[0]];
@@ -111,7 +116,7 @@ void Encloser::sweep(const Slice& slice, const Jet& x, const Edges& edges, Adjus
       jet = in[0] == 0 ? x : Jet{variables_[in[0]], {}};
     } else {
       jet = is_reduction(op) ? sweep_rows(slice, static_cast<NodeId>(i), edges, adjust)
-                             : jet_rule(op, jets_[in[0]], jets_[in[1]], jets_[in[2]]);
+                             : jet_of(slice.steps[i], jets_);
       adjust(i, jet, edges);
     }
   }
@@ -135,7 +140,7 @@ Jet Encloser::between(const Slice& slice, double low, double high) {
 bool Encloser::has_turn(const Slice& slice, const Edge& low, const Edge& high) const {
   const auto is_precise = [](const Interval& a) { return a.width() < 1e-9 * a.largest_size(); };
   for (std::size_t i = 0; i < slice.steps.size(); ++i) {
-    const auto& [op, entangled, in] = slice.steps[i];
+    const auto& [op, entangled, in, table] = slice.steps[i];
     if (entangled || !(jets_[i].slope.low < 0 && jets_[i].slope.high > 0)) continue;
     for (int k = 0; k < arity(op); ++k) {
       const bool is_steady = jets_[in[k]].slope.smallest_size() > 1e-290;
@@ -174,7 +179,7 @@ SlicePointer Encloser::narrowed(const SlicePointer& slice) const {
   for (std::size_t i = size; i-- > 0;) {
     kept += needs[i] != Need::kNone ? 1 : 0;
     if (needs[i] != Need::kLive) continue;
-    const auto& [op, entangled, in] = slice->steps[i];
+    const auto& [op, entangled, in, table] = slice->steps[i];
     for (int k = 0; k < arity(op); ++k) {
       const bool idle =
           is_idle(op, k, jets_[in[0]].value, jets_[in[k]].value, jets_[in[k == 0 ? 1 : 0]].value);
@@ -185,6 +190,8 @@ SlicePointer Encloser::narrowed(const SlicePointer& slice) const {
 
   auto result = std::make_shared<Slice>();
   result->steps.reserve(kept);
+  result->tables = slice->tables;
+  result->table_steps = slice->table_steps;
   std::vector<NodeId> place(size);
   for (std::size_t i = 0; i < size; ++i) {
     if (needs[i] == Need::kNone) continue;

@@ -24,6 +24,8 @@ class Encloser {
   /// `others` are the ranges of the variables after x, and every enclosure holds across them all.
   /// Only the first kMaxParameters may be more than points.
   explicit Encloser(std::vector<Interval> others = {});
+  /// From now on, a step at a point stays a point if it does not round.
+  void keep_exact() { keeps_exact_ = true; }
   bool has_spread() const { return has_spread_; }
 
   /// The result's slope in each variable, x first, at the point that `at` was last given.
@@ -62,6 +64,7 @@ class Encloser {
   /// x, then the others.
   std::vector<Interval> variables_;
   bool has_spread_ = false;
+  bool keeps_exact_ = false;
   BoxEncloser spreader_;
   Edge first_;
   Edge second_;

@@ -1,6 +1,6 @@
 #include "drape/formula/end_distance.hpp"
 
-#include <cmath>
+#include "drape/formula/rules.hpp"
 
 namespace drape {
 namespace {
@@ -36,20 +36,6 @@ Expr times(const Expr& a, const Expr& b) {
       return quotient.operand(0);
   }
   return a * b;
-}
-
-/// True if `op` on these constants may round. A sum that is zero only by rounding is no zero.
-bool may_round(Op op, double a, double b) {
-  if (op == Op::kNeg || a == 0 || b == 0) return false;
-  if (op == Op::kCos) return true;
-  if (op != Op::kMul && op != Op::kWholePower && std::abs(a) == std::abs(b)) return false;
-  if (op == Op::kDiv) return std::fma(a / b, b, -a) != 0;
-  if (op == Op::kAdd || op == Op::kSub) {
-    const double term = op == Op::kAdd ? b : -b;
-    return (a + term) - a != term || (a + term) - term != a;
-  }
-  const double factor = op == Op::kMul ? b : a;
-  return std::fma(a, factor, -(a * factor)) != 0;
 }
 
 /// `u` and `v` are the operands at x. Nothing for an op with no rule.
@@ -105,7 +91,7 @@ class EndWatch {
     if (node.op == Op::kVariable) return Change{end_->place, end_->offset};
     const NodeId first = node.operands[0];
     const NodeId second = node.operands[arity(node.op) > 1 ? 1 : 0];
-    if (!changes_[first] || !changes_[second]) return {};
+    if (node.table || !changes_[first] || !changes_[second]) return {};
     return change_of(node.op, *changes_[first], *changes_[second], before[first], before[second]);
   }
 

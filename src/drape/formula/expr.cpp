@@ -6,6 +6,7 @@
 #include "drape/error.hpp"
 #include "drape/formula/composite.hpp"
 #include "drape/formula/rows.hpp"
+#include "drape/formula/table_data.hpp"
 
 namespace drape {
 namespace {
@@ -160,6 +161,10 @@ Expr remake(const Node& node, Recorder& recorder, std::span<const Expr> made) {
   if (node.op == Op::kConstant) return Expr::constant(recorder, node.value);
   if (arity(node.op) == 0) return {recorder, recorder.add(node)};
   if (is_reduction(node.op)) return reduce_rows(node.op, operand(0), node.value);
+  if (node.table) {
+    const std::array point{operand(0), operand(1), operand(2), operand(3)};
+    return table_at(node.table, std::span(point).first(arity(node.op)));
+  }
   return apply(node.op, operand(0), operand(1), operand(2));
 }
 

@@ -28,7 +28,7 @@ class Expr {
   std::optional<double> constant() const;
   /// Null unless this is a column itself.
   const DataColumn* column() const {
-    return recorder_ != nullptr ? (*recorder_)[id_].column.get() : nullptr;
+    return op() == Op::kColumn ? (*recorder_)[id_].column.get() : nullptr;
   }
   /// See `Recorder::rows`.
   std::size_t rows() const { return recorder_ != nullptr ? recorder_->rows(id_) : 0; }

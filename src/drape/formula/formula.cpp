@@ -7,16 +7,17 @@
 
 #include "drape/error.hpp"
 #include "drape/float_mode.hpp"
+#include "drape/formula/functions.hpp"
 #include "drape/formula/parser.hpp"
 
 namespace drape {
 
 Formula::Formula(std::string_view text, const Constants& constants, std::string variable,
-                 const Data& data)
-    : Formula(text, constants, std::vector{std::move(variable)}, data) {}
+                 const Data& data, const Tables& tables)
+    : Formula(text, constants, std::vector{std::move(variable)}, data, tables) {}
 
 Formula::Formula(std::string_view text, const Constants& constants,
-                 std::vector<std::string> variables, const Data& data)
+                 std::vector<std::string> variables, const Data& data, const Tables& tables)
     : variables_(std::move(variables)) {
   const DefaultFloatMode mode;
   Recorder recorder;
@@ -40,7 +41,12 @@ Formula::Formula(std::string_view text, const Constants& constants,
                                 constants.contains(name) ? "constant" : "variable or parameter"));
     }
   }
-  keep(recorder, parse(text, std::move(names), recorder));
+  for (const auto& [name, table] : tables) {
+    require_name(name);
+    if (names.contains(name) || name == "sum" || find_function(name))
+      throw Refusal(fmt::format("'{}' already has a meaning; give the table another name", name));
+  }
+  keep(recorder, parse(text, std::move(names), recorder, tables));
 }
 
 Formula::Formula(const std::function<Expr(std::span<const Expr>)>& function,

@@ -10,6 +10,7 @@
 
 #include "drape/formula/densities.hpp"
 #include "drape/formula/rows.hpp"
+#include "drape/table.hpp"
 
 namespace drape {
 
@@ -28,7 +29,7 @@ class Formula {
  public:
   /// Throws a `Refusal` that points at the place of any mistake.
   explicit Formula(std::string_view text, const Constants& constants = {},
-                   std::string variable = "x", const Data& data = {});
+                   std::string variable = "x", const Data& data = {}, const Tables& tables = {});
 
   /// Calls `function` once and records what it does.
   template <Traceable Function>
@@ -37,7 +38,7 @@ class Formula {
 
   /// The same for several variables, which the tape numbers in order.
   Formula(std::string_view text, const Constants& constants, std::vector<std::string> variables,
-          const Data& data = {});
+          const Data& data = {}, const Tables& tables = {});
   Formula(const std::function<Expr(std::span<const Expr>)>& function,
           std::vector<std::string> variables);
 

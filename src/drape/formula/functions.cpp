@@ -6,8 +6,12 @@
 
 namespace drape {
 
-const NamedFunction* find_function(std::string_view name) {
+std::optional<NamedFunction> find_function(std::string_view name, const Tables& tables) {
   using Arguments = std::span<const Expr>;
+  if (const auto named = tables.find(name); named != tables.end()) {
+    const Table& table = named->second;
+    return {{name, table.variables(), {}, [&table](Arguments a) { return table.at(a); }}};
+  }
 #define DRAPE_UNARY(op, name, accuracy) {#name, 1, {}, [](Arguments a) { return name(a[0]); }},
 #define DRAPE_BINARY(op, name, accuracy) \
   {#name, 2, {}, [](Arguments a) { return name(a[0], a[1]); }},
@@ -38,7 +42,7 @@ const NamedFunction* find_function(std::string_view name) {
   // clang-format on
   const auto found = std::find_if(kFunctions.begin(), kFunctions.end(),
                                   [&](const NamedFunction& f) { return f.name == name; });
-  return found == kFunctions.end() ? nullptr : &*found;
+  return found == kFunctions.end() ? std::nullopt : std::optional(*found);
 }
 
 }  // namespace drape

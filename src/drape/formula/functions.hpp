@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "drape/formula/expr.hpp"
+#include "drape/table.hpp"
 
 namespace drape {
 
@@ -14,10 +14,10 @@ struct NamedFunction {
   std::size_t required = 1;
   /// The values of the optional arguments, which follow the required ones.
   std::vector<double> defaults;
-  Expr (*call)(std::span<const Expr> arguments) = nullptr;
+  std::function<Expr(std::span<const Expr> arguments)> call;
 };
 
-/// Null if there is none of that name.
-const NamedFunction* find_function(std::string_view name);
+/// A built-in function, or one of `tables`.
+std::optional<NamedFunction> find_function(std::string_view name, const Tables& tables = {});
 
 }  // namespace drape

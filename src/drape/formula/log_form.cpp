@@ -216,10 +216,14 @@ LogForm log_form(const Tape& tape, bool is_log, std::span<const Interval> variab
   forms.reserve(tape.size());
   const Form unused;
   for (const Node& node : tape) {
-    const auto& [op, in, value, column] = node;
+    const auto& [op, in, value, column, table] = node;
     const Interval& own = ranges[forms.size()];
     if (arity(op) == 0) {
       forms.push_back(plain(remake(node, recorder, {}), own));
+    } else if (table) {
+      const std::array point{forms[in[0]].value, forms[in[1]].value, forms[in[2]].value,
+                             forms[in[3]].value};
+      forms.push_back(plain(table_at(table, std::span(point).first(arity(op))), own));
     } else if (is_reduction(op)) {
       forms.push_back(reduction(op, value, own, forms[in[0]]));
     } else {

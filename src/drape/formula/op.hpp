@@ -70,7 +70,19 @@ enum class Op : std::uint8_t {
   kRowMax,
   /// Ties a program's results together while it is compiled.
   kPair,
+  // A table of one to four variables.
+  kTable1,
+  kTable2,
+  kTable3,
+  kTable4,
+  // Only a program has the last two, as parts of a table. Each reads the data of its node.
+  /// The last of the first `b` rows that is not above `a`, or 0.
+  kLocate,
+  /// Row `a`.
+  kGather,
 };
+
+inline constexpr int kMaxOperands = 4;
 
 /// Sums add up blocks of this many rows first, which keeps their rounding small.
 inline constexpr unsigned kRowsPerBlock = 256;
@@ -97,8 +109,12 @@ constexpr int arity(Op op) {
     case Op::kLogAddExp:
     case Op::kLogRatio:
     case Op::kPair:
+    case Op::kTable2:
+    case Op::kLocate:
     case Op::kLogIfPositive: return 2;
+    case Op::kTable3:
     case Op::kWhere: return 3;
+    case Op::kTable4: return 4;
     default: return 1;
   }
 }

@@ -32,8 +32,8 @@ struct NamedStep {
 
 class Parser {
  public:
-  Parser(std::string_view text, Names names, Recorder& recorder)
-      : lexer_(text), names_(std::move(names)), recorder_(recorder) {
+  Parser(std::string_view text, Names names, Recorder& recorder, Tables tables = {})
+      : lexer_(text), names_(std::move(names)), tables_(std::move(tables)), recorder_(recorder) {
     if (text.size() > kMaxFormulaBytes) {
       throw Refusal(fmt::format("the formula is {} bytes long; the limit is {}", text.size(),
                                 kMaxFormulaBytes));
@@ -228,7 +228,7 @@ class Parser {
       if (const auto& column = found->second.column) open_column(name, column->rows);
       return found->second.value;
     }
-    if (find_function(name.text) != nullptr) {
+    if (find_function(name.text, tables_)) {
       lexer_.refuse(
           name, fmt::format("'{}' is a function", name.text),
           fmt::format("write {0}(...), or give it a value with --set {0}=...", name.text));
@@ -272,8 +272,8 @@ class Parser {
 
   Complex call(const Token& name) {
     if (name.text == "sum") return row_sum(name);
-    const NamedFunction* function = find_function(name.text);
-    if (function == nullptr) {
+    const std::optional<NamedFunction> function = find_function(name.text, tables_);
+    if (!function) {
       lexer_.refuse(name, fmt::format("unknown function '{}'", name.text),
                     is_defined(name.text) ? "to multiply, write * before the parenthesis"
                                           : advice_for(name.text));
@@ -341,6 +341,7 @@ class Parser {
 
   Lexer lexer_;
   Names names_;
+  Tables tables_;
   std::map<std::string_view, NamedStep> steps_;
   Recorder& recorder_;
   /// Of the sum, step or density that is being read.
@@ -370,8 +371,8 @@ Names names_of(const Constants& constants, Recorder& recorder) {
   return names;
 }
 
-Expr parse(std::string_view text, Names names, Recorder& recorder) {
-  return Parser(text, std::move(names), recorder).formula();
+Expr parse(std::string_view text, Names names, Recorder& recorder, const Tables& tables) {
+  return Parser(text, std::move(names), recorder, tables).formula();
 }
 
 Call parse_call(std::string_view text, const Constants& constants) {

@@ -17,7 +17,7 @@ Names names_of(const Constants& constants, Recorder& recorder);
 /// Refuses a name that a formula could not spell, or that already has a meaning.
 void require_name(std::string_view name);
 
-Expr parse(std::string_view text, Names names, Recorder& recorder);
+Expr parse(std::string_view text, Names names, Recorder& recorder, const Tables& tables = {});
 
 /// Text such as "normal(0, 2*pi)": a name with constant arguments.
 struct Call {

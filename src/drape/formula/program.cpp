@@ -9,6 +9,7 @@
 #include "drape/formula/composite.hpp"
 #include "drape/formula/rows.hpp"
 #include "drape/formula/running_order.hpp"
+#include "drape/formula/table_data.hpp"
 
 namespace drape {
 namespace {
@@ -19,7 +20,7 @@ Expr log_sum(const Expr& term, double rows) {
   return most + log(reduce_rows(Op::kSum, exp(maths::log_ratio(term, most)), rows));
 }
 
-/// The tape with composite ops spelt out.
+/// The tape with tables and composite ops spelt out.
 Tape lowered(const Tape& tape) {
   Recorder recorder;
   std::vector<Expr> made;
@@ -30,6 +31,11 @@ Tape lowered(const Tape& tape) {
     if (is_reduction(node.op)) {
       made.push_back(node.op == Op::kLogSum ? log_sum(operand(0), node.value)
                                             : remake(node, recorder, made));
+      continue;
+    }
+    if (node.table) {
+      const std::array point{operand(0), operand(1), operand(2), operand(3)};
+      made.push_back(spelt_out(*node.table, std::span(point).first(arity(node.op))));
       continue;
     }
     if (is_composite(node.op)) {
@@ -149,8 +155,8 @@ class Assembler {
 
   /// An instruction holds one constant; any others go through registers.
   Instruction with_operands(std::size_t i) {
-    bool holds_constant = false;
     const Node& node = order_[i];
+    bool holds_constant = node.column != nullptr;
     std::array<std::uint8_t, 3> in{kImmediate, kImmediate, kImmediate};
     double constant = 0;
     for (int k = 0; k < arity(node.op); ++k) {

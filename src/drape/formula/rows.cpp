@@ -13,18 +13,6 @@ namespace {
 /// How many levels of a term are searched for parts that need no loop.
 constexpr int kSearchDepth = 10;
 
-/// Neumaier's compensated sum, which is good to about one rounding.
-double total_of(const std::vector<double>& values) {
-  double total = 0;
-  double lost = 0;
-  for (const double value : values) {
-    const double next = total + value;
-    lost += std::abs(total) >= std::abs(value) ? (total - next) + value : (value - next) + total;
-    total = next;
-  }
-  return total + lost;
-}
-
 Expr record(Op op, const Expr& term, double rows) {
   Recorder& recorder = *term.recorder();
   return {recorder, recorder.add({.op = op, .operands = {term.id_in(recorder)}, .value = rows})};
@@ -91,6 +79,17 @@ Total linear_sum(const Expr& term, double rows, int depth) {
 }
 
 }  // namespace
+
+double total_of(std::span<const double> values) {
+  double total = 0;
+  double lost = 0;
+  for (const double value : values) {
+    const double next = total + value;
+    lost += std::abs(total) >= std::abs(value) ? (total - next) + value : (value - next) + total;
+    total = next;
+  }
+  return total + lost;
+}
 
 Expr data_column(const Expr& variable, std::span<const double> values, std::string_view name) {
   if (variable.recorder() == nullptr) {

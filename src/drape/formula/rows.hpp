@@ -17,6 +17,9 @@ Expr data_column(const Expr& variable, std::span<const double> values,
 /// The sum of `term` over the rows of the columns in it.
 Expr sum(const Expr& term);
 
+/// Neumaier's compensated sum, which is good to about one rounding.
+double total_of(std::span<const double> values);
+
 /// Records kSum, kLogSum or kRowMax over `rows` rows. A term with no column in it is the same in
 /// each. As much of a sum as possible moves out of the loop.
 Expr reduce_rows(Op op, const Expr& term, double rows);

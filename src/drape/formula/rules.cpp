@@ -1,5 +1,6 @@
 #include "drape/formula/rules.hpp"
 
+#include "drape/formula/composite.hpp"
 #include "drape/formula/interval_functions.hpp"
 
 namespace drape {
@@ -120,6 +121,35 @@ Interval value_rule(Op op, const Interval& a, const Interval& b, const Interval&
   Interval result = op == Op::kWhere ? where_rule(a, b, c) : defined_value(op, a, b);
   result.partial = result.partial || a.partial || (has_second && b.partial);
   return result;
+}
+
+bool may_round(Op op, double a, double b) {
+  if (op == Op::kNeg || a == 0 || b == 0) return false;
+  if (op == Op::kCos) return true;
+  if (op != Op::kMul && op != Op::kWholePower && std::abs(a) == std::abs(b)) return false;
+  if (op == Op::kDiv) return std::fma(a / b, b, -a) != 0;
+  if (op == Op::kAdd || op == Op::kSub) {
+    const double term = op == Op::kAdd ? b : -b;
+    return (a + term) - a != term || (a + term) - term != a;
+  }
+  const double factor = op == Op::kMul ? b : a;
+  return std::fma(a, factor, -(a * factor)) != 0;
+}
+
+std::optional<double> exact_value(Op op, double a, double b) {
+  if (op == Op::kLgamma && a <= 0 && a == std::floor(a)) return kInfinity;
+  if (op > Op::kDiv && op != Op::kSqrt && op != Op::kWholePower) return {};
+  const double value = maths::apply(op, a, b);
+  if (!std::isnormal(value) && !(value == 0 && (a == 0 || b == 0 || op <= Op::kSub))) return {};
+  bool is_exact = false;
+  if (op == Op::kSqrt) {
+    is_exact = !may_round(Op::kMul, value, value) && value * value == a;
+  } else if (op == Op::kWholePower) {
+    is_exact = b > 0 && a == std::floor(a) && std::abs(value) < 0x1p53;
+  } else {
+    is_exact = !may_round(op, a, b);
+  }
+  return is_exact ? std::optional(value) : std::nullopt;
 }
 
 Interval slope_rule(Op op, const Interval& value, const Jet& a, const Jet& b, const Jet& c) {

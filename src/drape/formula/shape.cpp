@@ -34,7 +34,7 @@ class Shaper {
     // For each node, what it comes to as a term of the whole sum.
     std::vector<Expr> terms;
     for (NodeId id = 0; id < tape_.size(); ++id) {
-      const auto& [op, in, value, column] = tape_[id];
+      const auto& [op, in, value, column, table] = tape_[id];
       if (!uses_[id].x) {
         const bool may_vanish = ranges[id].low == -kInfinity && ranges[id].high < kInfinity;
         terms.push_back(may_vanish ? copies_[id] : Expr(0));
@@ -56,7 +56,7 @@ class Shaper {
   };
 
   Expr centred(NodeId id) const {
-    const auto& [op, in, value, column] = tape_[id];
+    const auto& [op, in, value, column, table] = tape_[id];
     if (op != Op::kMul && op != Op::kDiv) return copies_[id];
     const int varying = uses_[in[0]].x ? 0 : 1;
     const NodeId a = in[varying];

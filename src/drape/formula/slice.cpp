@@ -17,7 +17,7 @@ Interval range_of(const Node& leaf) {
 bool has_inner_tangle(const Slice& slice, const std::vector<NodeId>& body) {
   std::set<NodeId> inner;
   for (auto id = body.rbegin(); id != body.rend(); ++id) {
-    const auto& [op, entangled, in] = slice.steps[*id];
+    const auto& [op, entangled, in, table] = slice.steps[*id];
     const bool is_inner = inner.contains(*id);
     if (is_inner && entangled) return true;
     if (is_inner || (op != Op::kAdd && op != Op::kSub && op != Op::kNeg)) {
@@ -49,7 +49,11 @@ SlicePointer slice_of(const Tape& tape) {
   slice->is_rowwise = rowwise_nodes(tape);
   std::vector<bool> varies;
   for (const Node& node : tape) {
-    Slice::Step step{.op = node.op, .operands = node.operands};
+    Slice::Step step{.op = node.op, .operands = node.operands, .table = node.table.get()};
+    if (node.table) {
+      slice->tables.push_back(node.table);
+      slice->table_steps += std::size_t{4} << 2 * arity(node.op);
+    }
     int varying = 0;
     for (int i = 0; i < arity(node.op); ++i) varying += varies[node.operands[i]] ? 1 : 0;
     step.entangled = varying > (is_reduction(node.op) ? 0 : 1);
@@ -70,10 +74,7 @@ SlicePointer slice_of(const Tape& tape) {
 
 void evaluate_row(const Slice& slice, const Slice::Loop& loop, std::size_t row, Interval* values) {
   for (const auto& [id, column] : loop.columns) values[id] = Interval::point(column->values[row]);
-  for (const NodeId id : loop.body) {
-    const auto& [op, entangled, in] = slice.steps[id];
-    values[id] = value_rule(op, values[in[0]], values[in[1]], values[in[2]]);
-  }
+  for (const NodeId id : loop.body) values[id] = slice.steps[id].value(values);
 }
 
 Interval evaluate_rows(const Slice& slice, NodeId reduction, const Interval* values) {
@@ -90,7 +91,7 @@ Interval evaluate_rows(const Slice& slice, NodeId reduction, const Interval* val
 std::vector<Interval> node_ranges(const Tape& tape, std::span<const Interval> variables) {
   std::vector<Interval> ranges(tape.size());
   for (std::size_t i = 0; i < tape.size(); ++i) {
-    const auto& [op, in, value, column] = tape[i];
+    const auto& [op, in, value, column, table] = tape[i];
     if (op == Op::kVariable) {
       ranges[i] = variables[static_cast<std::size_t>(value)];
     } else if (arity(op) == 0) {
@@ -100,7 +101,7 @@ std::vector<Interval> node_ranges(const Tape& tape, std::span<const Interval> va
     } else if (op == Op::kLogSum) {
       ranges[i] = value_rule(Op::kAdd, ranges[in[0]], intervals::log(Interval::point(value)), {});
     } else {
-      ranges[i] = value_rule(op, ranges[in[0]], ranges[in[1]], ranges[in[2]]);
+      ranges[i] = Slice::Step{op, false, in, table.get()}.value(ranges.data());
     }
   }
   return ranges;

@@ -6,10 +6,14 @@
 #include <utility>
 #include <vector>
 
-#include "drape/formula/rules.hpp"
-#include "drape/formula/tape.hpp"
+#include "drape/formula/table_data.hpp"
 
 namespace drape {
+
+/// A slope such as 0/0 or a true infinity says nothing.
+inline Interval usable(const Interval& slope) {
+  return slope.low < kInfinity && slope.high > -kInfinity ? slope : Interval::whole();
+}
 
 /// A tape as it applies to one stretch of x. Parts that cannot matter there are frozen to their
 /// enclosures, so a narrow cell of a long sum costs only its nearby terms.
@@ -19,7 +23,29 @@ struct Slice {
     /// Both operands vary, so the plain interval is loose and the slope can tighten it.
     bool entangled = false;
     /// For a constant, the first is its place in `frozen`; for a variable, its number.
-    std::array<NodeId, 3> operands{};
+    Operands operands{};
+    const TableData* table = nullptr;
+
+    /// Encloses the step, where `operand(id)` encloses the step of that number.
+    template <class Operand>
+    Interval value_from(Operand operand) const {
+      const auto at = [&](int k) -> decltype(auto) { return operand(operands[k]); };
+      if (table == nullptr) return value_rule(op, at(0), at(1), at(2));
+      const std::array<Interval, kMaxOperands> box{at(0), at(1), at(2), at(3)};
+      return table_value_rule(*table, std::span(box).first(arity(op)));
+    }
+    Interval value(const Interval* values) const {
+      return value_from([&](NodeId id) -> const Interval& { return values[id]; });
+    }
+
+    /// Encloses its slope, where its values lie in `range` and `operand(id)` is a jet.
+    template <class Operand>
+    Interval slope(const Interval& range, Operand operand) const {
+      const auto at = [&](int k) -> decltype(auto) { return operand(operands[k]); };
+      if (table == nullptr) return usable(slope_rule(op, range, at(0), at(1), at(2)));
+      const std::array<Jet, kMaxOperands> box{at(0), at(1), at(2), at(3)};
+      return usable(table_slope_rule(*table, range, std::span(box).first(arity(op))));
+    }
   };
 
   /// The rows of one reduction. Outside this loop a column is a constant that spans its rows, so
@@ -55,7 +81,7 @@ struct Slice {
   };
 
   /// The steps that one evaluation takes.
-  std::size_t cost() const { return steps.size() + row_steps; }
+  std::size_t cost() const { return steps.size() + row_steps + table_steps; }
 
   std::vector<Step> steps;
   std::vector<Jet> frozen;
@@ -64,6 +90,9 @@ struct Slice {
   std::size_t row_steps = 0;
   /// For each step, if there are loops.
   std::vector<bool> is_rowwise;
+  /// Those that the steps point to, and about how many plain steps they take.
+  std::vector<std::shared_ptr<const TableData>> tables;
+  std::size_t table_steps = 0;
 };
 using SlicePointer = std::shared_ptr<const Slice>;
 
@@ -79,11 +108,12 @@ void evaluate_row(const Slice& slice, const Slice::Loop& loop, std::size_t row, 
 /// Encloses a reduction, given the `values` of the steps before it.
 Interval evaluate_rows(const Slice& slice, NodeId reduction, const Interval* values);
 
-/// Encloses every step, where `variable(number)` encloses that variable.
+/// Encloses every step, where `variable(number)` encloses that variable. With `keeps_exact`, a step
+/// that does not round stays a point.
 template <class Variable>
-void evaluate(const Slice& slice, Variable variable, Interval* values) {
+void evaluate(const Slice& slice, Variable variable, Interval* values, bool keeps_exact = false) {
   for (std::size_t i = 0; i < slice.steps.size(); ++i) {
-    const auto& [op, entangled, in] = slice.steps[i];
+    const auto& [op, entangled, in, table] = slice.steps[i];
     if (op == Op::kConstant) {
       values[i] = slice.frozen[in[0]].value;
     } else if (op == Op::kVariable) {
@@ -91,14 +121,14 @@ void evaluate(const Slice& slice, Variable variable, Interval* values) {
     } else if (is_reduction(op)) {
       values[i] = evaluate_rows(slice, static_cast<NodeId>(i), values);
     } else {
-      values[i] = value_rule(op, values[in[0]], values[in[1]], values[in[2]]);
+      values[i] = slice.steps[i].value(values);
+      if (!keeps_exact) continue;
+      const Interval& a = values[in[0]];
+      const Interval& b = values[in[arity(op) > 1 ? 1 : 0]];
+      if (!a.is_point() || !b.is_point() || a.partial || b.partial) continue;
+      if (const auto exact = exact_value(op, a.low, b.low)) values[i] = Interval::point(*exact);
     }
   }
-}
-
-/// A slope such as 0/0 or a true infinity says nothing.
-inline Interval usable(const Interval& slope) {
-  return slope.low < kInfinity && slope.high > -kInfinity ? slope : Interval::whole();
 }
 
 }  // namespace drape

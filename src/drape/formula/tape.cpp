@@ -15,15 +15,13 @@ std::size_t Recorder::Identity::operator()(const Node& node) const {
 }
 
 bool Recorder::Identity::operator()(const Node& left, const Node& right) const {
-  if (left.column && right.column) {
-    return left.column == right.column || left.column->values == right.column->values;
-  }
-  return left.op == right.op && left.operands == right.operands &&
-         std::bit_cast<std::uint64_t>(left.value) == std::bit_cast<std::uint64_t>(right.value);
+  return left.op == right.op && left.operands == right.operands && left.table == right.table &&
+         std::bit_cast<std::uint64_t>(left.value) == std::bit_cast<std::uint64_t>(right.value) &&
+         (left.column == right.column || left.column->values == right.column->values);
 }
 
 std::size_t Recorder::rows_of(const Node& node) const {
-  std::size_t rows = node.column ? node.column->values.size() : 0;
+  std::size_t rows = node.op == Op::kColumn ? node.column->values.size() : 0;
   for (int i = 0; i < arity(node.op); ++i) {
     const std::size_t own = rows_[node.operands[i]];
     if (own != 0 && rows != 0 && own != rows) {

@@ -13,15 +13,20 @@
 namespace drape {
 
 using NodeId = std::uint32_t;
+using Operands = std::array<NodeId, kMaxOperands>;
+
+struct TableData;
 
 struct Node {
   Op op = Op::kConstant;
   /// Earlier nodes; those past the op's arity are 0.
-  std::array<NodeId, 3> operands{};
+  Operands operands{};
   /// A constant's value, a variable's number, or the number of rows that a reduction runs over.
   double value = 0;
-  /// Set for kColumn alone.
+  /// Set for kColumn, kLocate and kGather.
   std::shared_ptr<const DataColumn> column = nullptr;
+  /// Set for a table.
+  std::shared_ptr<const TableData> table = nullptr;
 };
 
 /// A formula as a list of nodes, each after its operands. The last node is the result.

@@ -98,7 +98,7 @@ Tape tidy(const Tape& tape, std::span<const Interval> variables) {
     return terms;
   };
   const auto tidied = [&](NodeId id) {
-    const auto& [op, in, value, column] = tape[id];
+    const auto& [op, in, value, column, table] = tape[id];
     const bool is_decided = (op == Op::kLess || op == Op::kLessEqual || op == Op::kColumn) &&
                             ranges[id].is_point() && !ranges[id].partial;
     if (op == Op::kConstant || is_decided) return Expr::constant(recorder, ranges[id].low);
@@ -111,6 +111,35 @@ Tape tidy(const Tape& tape, std::span<const Interval> variables) {
     return remake(tape[id], recorder, made);
   };
   for (NodeId id = 0; id < tape.size(); ++id) made.push_back(tidied(id));
+  return recorder.tape(made.back().id_in(recorder));
+}
+
+Tape on_integers(const Tape& tape) {
+  Recorder recorder;
+  std::vector<Expr> made;
+  std::vector<bool> is_whole;
+  for (const Node& node : tape) {
+    const auto& [op, in, value, column, table] = node;
+    const bool has_wholes = std::all_of(in.begin(), in.begin() + arity(op),
+                                        [&](NodeId operand) { return is_whole[operand]; });
+    const bool keeps_wholes = is_sum(op) || op == Op::kMul || op == Op::kNeg || op == Op::kAbs ||
+                              op == Op::kFloor || op == Op::kVariable;
+    is_whole.push_back(op == Op::kConstant ? std::abs(value) < 1e300 && value == std::floor(value)
+                                           : keeps_wholes && has_wholes);
+    if (op == Op::kFloor && has_wholes) {
+      made.push_back(made[in[0]]);
+    } else if (op == Op::kLessEqual && has_wholes && made[in[0]].same_node(made[in[1]])) {
+      made.push_back(Expr::constant(recorder, 1));
+    } else if (op == Op::kPow && is_whole[in[1]] && made[in[0]].constant().value_or(0) < 0) {
+      const Expr& power = made[in[1]];
+      made.push_back(apply(Op::kSign, cos(kPi * power)) * pow(-made[in[0]], power));
+    } else if (op == Op::kPow && made[in[0]].constant().value_or(0) == 0) {
+      // Through logs 0^0 is undefined, which matters once a single point has mass.
+      made.push_back(where(made[in[1]], pow(made[in[0]], made[in[1]]), 1));
+    } else {
+      made.push_back(remake(node, recorder, made));
+    }
+  }
   return recorder.tape(made.back().id_in(recorder));
 }
 

@@ -15,4 +15,8 @@ inline Tape tidy(const Tape& tape, const Interval& range) {
   return tidy(tape, std::span(&range, 1));
 }
 
+/// A function that is the same wherever the variables are whole numbers, without the steps that
+/// only test for that, and with powers that can be bounded between them.
+Tape on_integers(const Tape& tape);
+
 }  // namespace drape

@@ -22,7 +22,25 @@ bool matches_loosely(std::string_view header, std::string_view name) {
 
 }  // namespace
 
-std::unique_ptr<ColumnReader> ColumnReader::open(const std::string& path) {
+std::string Array::place(const std::string& path, std::size_t index) const {
+  std::vector<std::size_t> entry(shape.size());
+  for (std::size_t k = shape.size(); k-- > 0; index /= shape[k]) entry[k] = index % shape[k];
+  return fmt::format("{}, entry [{}] (counting from 0)", path, fmt::join(entry, ", "));
+}
+
+ColumnSource::ColumnSource(const std::string& text) : path(text) {
+  const std::size_t colon = text.rfind(':');
+  if (colon == std::string::npos || exists()) return;
+  path.resize(colon);
+  column = text.substr(colon + 1);
+}
+
+bool ColumnSource::exists() const {
+  std::error_code error;
+  return std::filesystem::exists(path, error);
+}
+
+std::unique_ptr<ColumnReader> ColumnReader::open(const std::string& path, Commas commas) {
   std::error_code error;
   const auto status = std::filesystem::status(path, error);
   if (!error && !std::filesystem::is_regular_file(status)) {
@@ -37,7 +55,7 @@ std::unique_ptr<ColumnReader> ColumnReader::open(const std::string& path) {
   if (start == kNpyMagic) return open_npy(path, std::move(file));
   file.clear();
   file.seekg(0);
-  return open_text(path, std::move(file));
+  return open_text(path, std::move(file), commas);
 }
 
 std::optional<std::size_t> ColumnReader::find(std::string_view name) const {
@@ -70,6 +88,13 @@ std::size_t ColumnReader::pick(std::string_view name_or_number) const {
                             name_or_number, contents()));
 }
 
+std::vector<std::size_t> ColumnReader::pick_all(const std::vector<std::string>& wanted) const {
+  std::vector<std::size_t> picked(wanted.empty() ? width_ : 0);
+  std::iota(picked.begin(), picked.end(), 0);
+  for (const std::string& column : wanted) picked.push_back(pick(column));
+  return picked;
+}
+
 std::string ColumnReader::contents() const {
   std::string count = fmt::format("{} column{}", width_, width_ == 1 ? "" : "s");
   if (headers_.empty()) return count;
@@ -88,17 +113,31 @@ void ColumnReader::read(std::span<const std::size_t> picked, std::size_t most, C
   append(picked, most, out);
 }
 
+Array ColumnReader::read_array(std::size_t most) {
+  Columns columns;
+  read(pick_all({}), most / width_ + 1, columns);
+  require_at_most(columns.rows() * width_, most);
+  Array array{{columns.rows()}, std::vector<double>(columns.rows() * width_)};
+  if (width_ > 1) array.shape.push_back(width_);
+  for (std::size_t i = 0; i < array.values.size(); ++i)
+    array.values[i] = columns.values[i % width_][i / width_];
+  return array;
+}
+
+void ColumnReader::require_at_most(std::uint64_t numbers, std::size_t most) const {
+  if (numbers > most)
+    throw Refusal(fmt::format("{} has more numbers than the limit of {}", path_, most));
+}
+
 void ColumnReader::refuse(std::uint64_t line, std::string_view cause) const {
   throw Refusal(fmt::format("{}: {}", place(line), cause));
 }
 
 Columns read_columns(const std::string& path, const std::vector<std::string>& wanted) {
   const auto reader = ColumnReader::open(path);
-  std::vector<std::size_t> picked(wanted.empty() ? reader->width() : 0);
-  std::iota(picked.begin(), picked.end(), 0);
-  for (const std::string& column : wanted) picked.push_back(reader->pick(column));
+
   Columns columns;
-  reader->read(picked, SIZE_MAX, columns);
+  reader->read(reader->pick_all(wanted), SIZE_MAX, columns);
   return columns;
 }
 

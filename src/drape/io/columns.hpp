@@ -22,11 +22,40 @@ struct Columns {
   std::size_t rows() const { return lines.size(); }
 };
 
+/// All the numbers of a file, in C order.
+struct Array {
+  std::vector<std::size_t> shape;
+  std::vector<double> values;
+
+  /// For messages: "grid.npy, entry [3, 0] (counting from 0)".
+  std::string place(const std::string& path, std::size_t index) const;
+};
+
+/// What "1,5" on every line means, where no header tells.
+enum class Commas : std::uint8_t {
+  /// It is refused.
+  kUnknown,
+  /// Two columns, as one would be of no use.
+  kSeparate,
+  /// Two columns if the first can be keys, and the second whole numbers; else it is refused.
+  kSeparateKeys,
+};
+
+/// FILE or FILE:COLUMN. A file's own name may hold a colon.
+struct ColumnSource {
+  explicit ColumnSource(const std::string& text);
+  bool exists() const;
+
+  std::string path;
+  std::optional<std::string> column;
+};
+
 /// Reads columns of numbers from text or `.npy`, front to back, in memory that does not grow with
 /// the file. Whatever is wrong or ambiguous is a `Refusal` that names the file and the place.
 class ColumnReader {
  public:
-  static std::unique_ptr<ColumnReader> open(const std::string& path);
+  static std::unique_ptr<ColumnReader> open(const std::string& path,
+                                            Commas commas = Commas::kUnknown);
   ColumnReader(const ColumnReader&) = delete;
   ColumnReader& operator=(const ColumnReader&) = delete;
   virtual ~ColumnReader() = default;
@@ -36,12 +65,17 @@ class ColumnReader {
   /// How many lines of text above the rows, other than comments, were taken for titles and headers.
   std::size_t heading_lines() const { return heading_lines_; }
 
+  bool has_guessed_commas() const { return has_guessed_commas_; }
+
   /// The column that the header calls `name`. Failing an exact match, case and a unit in brackets
   /// are ignored.
   std::optional<std::size_t> find(std::string_view name) const;
 
   /// The column with that name, or that number from 1.
   std::size_t pick(std::string_view name_or_number) const;
+
+  /// Each of those; every column if there are none.
+  std::vector<std::size_t> pick_all(const std::vector<std::string>& wanted) const;
 
   /// For messages: "3 columns (x, y, z)".
   std::string contents() const;
@@ -53,6 +87,9 @@ class ColumnReader {
   /// file. The other columns may hold anything.
   void read(std::span<const std::size_t> picked, std::size_t most, Columns& out);
 
+  /// The whole file, in place of any other reading. Refuses more than `most` numbers.
+  virtual Array read_array(std::size_t most);
+
   /// Passes over that many rows of the `picked` columns.
   virtual void skip(std::span<const std::size_t> picked, std::uint64_t rows) = 0;
 
@@ -60,11 +97,13 @@ class ColumnReader {
   explicit ColumnReader(std::string path) : path_(std::move(path)) {}
 
   virtual void append(std::span<const std::size_t> picked, std::size_t most, Columns& out) = 0;
+  void require_at_most(std::uint64_t numbers, std::size_t most) const;
   [[noreturn]] void refuse(std::uint64_t line, std::string_view cause) const;
 
   std::string path_;
   std::size_t width_ = 0;
   std::size_t heading_lines_ = 0;
+  bool has_guessed_commas_ = false;
   /// The lines that may name the columns, the likeliest first; each has `width_` names.
   std::vector<std::vector<std::string>> headers_;
 };

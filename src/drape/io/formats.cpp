@@ -39,15 +39,16 @@ Format format_for(const std::string& path) {
   return extension == ".npy" ? Format::kNpy : Format::kRaw;
 }
 
-std::string npy_header(std::uint64_t count, unsigned variables, bool floats) {
+std::string npy_header(std::uint64_t count, unsigned variables, NumberType type) {
   using namespace std::string_view_literals;
   // The magic string, the version, and the length of the text that pads the header to 128 bytes.
   constexpr std::string_view kStart = "\x93NUMPY\x01\x00\x76\x00"sv;
   const std::string shape =
       variables == 1 ? fmt::format("{},", count) : fmt::format("{}, {}", count, variables);
-  const std::string text =
-      fmt::format("{{'descr': '{}f{}', 'fortran_order': False, 'shape': ({}), }}",
-                  std::endian::native == std::endian::little ? '<' : '>', floats ? 4 : 8, shape);
+  const std::string text = fmt::format(
+      "{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}), }}",
+      std::endian::native == std::endian::little ? '<' : '>',
+      type == NumberType::kWhole ? 'i' : 'f', type == NumberType::kFloat ? 4 : 8, shape);
   return fmt::format("{}{:117}\n", kStart, text);
 }
 
@@ -55,6 +56,10 @@ char* write_csv(std::span<const double> rows, unsigned variables, char* text) {
   return write_lines(rows, variables, text);
 }
 char* write_csv(std::span<const float> rows, unsigned variables, char* text) {
+  return write_lines(rows, variables, text);
+}
+
+char* write_csv(std::span<const std::int64_t> rows, unsigned variables, char* text) {
   return write_lines(rows, variables, text);
 }
 

@@ -8,6 +8,7 @@
 namespace drape {
 
 enum class Format { kNpy, kCsv, kRaw };
+enum class NumberType { kDouble, kFloat, kWhole };
 
 /// From "npy", "csv" or "raw".
 Format parse_format(std::string_view name);
@@ -16,7 +17,7 @@ Format parse_format(std::string_view name);
 Format format_for(const std::string& path);
 
 /// The bytes before `count` samples in a version 1.0 `.npy` file. Several variables make a matrix.
-std::string npy_header(std::uint64_t count, unsigned variables, bool floats);
+std::string npy_header(std::uint64_t count, unsigned variables, NumberType type);
 
 /// The most characters that one number takes in CSV.
 inline constexpr std::size_t kCsvWidth = 25;
@@ -25,5 +26,7 @@ inline constexpr std::size_t kCsvWidth = 25;
 /// the same numbers. Returns the end of the text.
 char* write_csv(std::span<const double> rows, unsigned variables, char* text);
 char* write_csv(std::span<const float> rows, unsigned variables, char* text);
+
+char* write_csv(std::span<const std::int64_t> rows, unsigned variables, char* text);
 
 }  // namespace drape

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "drape/error.hpp"
 #include "drape/io/cells.hpp"
@@ -102,13 +103,25 @@ struct Cut {
   std::size_t width = 0;
   std::size_t used_width = 0;
   std::size_t first_row = 0;
+  bool is_guess = false;
 };
 
 [[noreturn]] void refuse(const std::string& path, const Line& line, std::string_view cause) {
   throw Refusal(fmt::format("{}: '{:.60}' {}", place_in_text(path, line.number), line.text, cause));
 }
 
-Cut best_cut(const std::string& path, std::span<const Line> lines) {
+/// True if the rows' first cells all differ, and no second one starts as only a fraction would.
+bool has_keys(const Cut& cut, std::span<const Line> lines) {
+  std::set<std::string> keys;
+  for (std::size_t i = cut.first_row; i < lines.size(); ++i) {
+    const Cells& cells = cut.cells[i];
+    if (lines[i].is_comment || cells.size() != 2) continue;
+    if (!keys.insert(cells[0]).second || (cells[1].size() > 1 && cells[1][0] == '0')) return false;
+  }
+  return keys.size() > 1;
+}
+
+Cut best_cut(const std::string& path, std::span<const Line> lines, Commas meaning) {
   Cut best(lines, ';');
   for (const char separator : {'\t', '|', ',', ' '}) {
     if (Cut cut(lines, separator); cut.score > best.score) best = std::move(cut);
@@ -123,11 +136,14 @@ Cut best_cut(const std::string& path, std::span<const Line> lines) {
   // "1,5" is one number or two. A header tells which, and so does a row without a comma.
   Cut commas(lines, ',');
   if (commas.width != 2) return best;
+  if (meaning == Commas::kSeparate) return commas;
   if (const std::size_t above = best.first_row - 1; best.first_row > 0) {
     if (commas.cells[above].size() == 2 && commas.is_header(above)) return commas;
     if (!lines[above].is_comment && lines[above].number + 1 == lines[above + 1].number) return best;
   }
   if (commas.score < best.score) return best;
+  commas.is_guess = meaning == Commas::kSeparateKeys && has_keys(commas, lines);
+  if (commas.is_guess) return commas;
   refuse(path, lines[commas.first_row],
          "may be two numbers, or one with a decimal comma.\nAdd a header line that names the "
          "columns, such as 'x,y' or 'x'.");
@@ -150,9 +166,12 @@ std::string place_in_text(const std::string& path, std::uint64_t line) {
   return fmt::format("{}, line {}", path, line);
 }
 
-Layout find_layout(const std::string& path, std::span<const Line> lines) {
-  const Cut cut = best_cut(path, lines);
-  Layout layout{.separator = cut.separator, .width = cut.used_width, .first_row = cut.first_row};
+Layout find_layout(const std::string& path, std::span<const Line> lines, Commas commas) {
+  const Cut cut = best_cut(path, lines, commas);
+  Layout layout{.separator = cut.separator,
+                .width = cut.used_width,
+                .first_row = cut.first_row,
+                .has_guessed_commas = cut.is_guess};
   for (std::size_t i = cut.first_row; i-- > 0;) {
     if (lines[i].is_comment) continue;
     if (cut.is_header(i)) {

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "drape/io/columns.hpp"
+
 namespace drape {
 
 /// A line of a text file that is not blank.
@@ -23,11 +25,13 @@ struct Layout {
   std::size_t first_row = 0;
   /// The lines that may name the columns, nearest to the rows first.
   std::vector<std::vector<std::string>> headers;
+  /// The commas were taken for separators on the evidence that kSeparateKeys asks for.
+  bool has_guessed_commas = false;
 };
 
 /// Works the layout out from the first `lines` of the file at `path`. Refuses what is ambiguous,
 /// and a line above the rows that may be a damaged row.
-Layout find_layout(const std::string& path, std::span<const Line> lines);
+Layout find_layout(const std::string& path, std::span<const Line> lines, Commas commas);
 
 /// For messages: "flux.csv, line 7".
 std::string place_in_text(const std::string& path, std::uint64_t line);

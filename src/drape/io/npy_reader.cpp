@@ -60,6 +60,21 @@ constexpr std::array kItemTypes = {
     item_type<std::int32_t>('i'),  item_type<std::int64_t>('i'),  item_type<std::uint8_t>('u'),
     item_type<std::uint16_t>('u'), item_type<std::uint32_t>('u'), item_type<std::uint64_t>('u')};
 
+std::vector<double> in_c_order(const std::vector<double>& by_column,
+                               const std::vector<std::size_t>& shape) {
+  std::vector<double> values(by_column.size());
+  for (std::size_t from = 0; from < values.size(); ++from) {
+    std::size_t to = 0;
+    std::size_t rest = from;
+    for (const std::size_t length : shape) {
+      to = to * length + rest % length;
+      rest /= length;
+    }
+    values[to] = by_column[from];
+  }
+  return values;
+}
+
 /// The format is that of `numpy.lib.format`, versions 1 to 3.
 class NpyReader final : public ColumnReader {
  public:
@@ -79,6 +94,19 @@ class NpyReader final : public ColumnReader {
 
   void skip(std::span<const std::size_t> /*picked*/, std::uint64_t rows) override {
     next_ += std::min(rows, rows_ - next_);
+  }
+
+  Array read_array(std::size_t most) override {
+    require_at_most(rows_ * width_, most);
+    Array array{shape_, std::vector<double>(rows_ * width_)};
+    read_numbers(start_, type_.size, array.values);
+    if (is_by_column_) array.values = in_c_order(array.values, shape_);
+    for (std::size_t i = 0; i < array.values.size(); ++i) {
+      if (std::isfinite(array.values[i])) continue;
+      throw Refusal(
+          fmt::format("{}: {} is not a finite number", array.place(path_, i), array.values[i]));
+    }
+    return array;
   }
 
  private:
@@ -136,18 +164,16 @@ class NpyReader final : public ColumnReader {
     std::vector<std::string> cells;
     split_cells(text.substr(1, text.find(')') - 1), ',', cells);
     std::erase(cells, "");
-    if (cells.empty() || cells.size() > 2) {
-      refuse_file(fmt::format("the array has {} dimensions, not 1 or 2", cells.size()));
-    }
-    std::array<std::uint64_t, 2> shape = {1, 1};
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      const char* const first = cells[i].data();
-      if (std::from_chars(first, first + cells[i].size(), shape[i]).ec != std::errc()) {
+    if (cells.empty()) refuse_file("the array has 0 dimensions");
+    width_ = 1;
+    for (const std::string& cell : cells) {
+      std::size_t& length = shape_.emplace_back();
+      if (std::from_chars(cell.data(), cell.data() + cell.size(), length).ec != std::errc() ||
+          (shape_.size() > 1 && __builtin_mul_overflow(width_, length, &width_))) {
         refuse_header();
       }
     }
-    rows_ = shape[0];
-    width_ = shape[1];
+    rows_ = shape_[0];
     if (rows_ == 0 || width_ == 0) refuse_file("the array is empty");
     const std::uint64_t bytes = size_ - start_;
     if (bytes / type_.size / width_ < rows_) {
@@ -160,6 +186,8 @@ class NpyReader final : public ColumnReader {
   }
 
   void append(std::span<const std::size_t> picked, std::size_t most, Columns& out) override {
+    if (shape_.size() > 2)
+      refuse_file(fmt::format("the array has {} dimensions, not 1 or 2", shape_.size()));
     const std::uint64_t count = std::min<std::uint64_t>(most, rows_ - next_);
     for (std::size_t i = 0; i < picked.size(); ++i) {
       out.values[i].resize(count);
@@ -169,16 +197,20 @@ class NpyReader final : public ColumnReader {
     for (std::uint64_t& line : out.lines) line = next_++;
   }
 
-  void read_column(std::size_t column, std::span<double> values) {
-    const std::uint64_t stride = type_.size * (is_by_column_ ? 1 : width_);
-    const std::uint64_t top = start_ + type_.size * column * (is_by_column_ ? rows_ : 1);
+  /// From byte `top` on, `stride` bytes apart.
+  void read_numbers(std::uint64_t top, std::uint64_t stride, std::span<double> values) {
     const std::uint64_t step = kBlockBytes / stride + 1;
     for (std::uint64_t done = 0; done < values.size(); done += step) {
       const auto part = values.subspan(done, std::min(step, values.size() - done));
-      const auto bytes =
-          bytes_at(top + (next_ + done) * stride, (part.size() - 1) * stride + type_.size);
+      const auto bytes = bytes_at(top + done * stride, (part.size() - 1) * stride + type_.size);
       type_.to_doubles(bytes.data(), stride, swaps_, part);
     }
+  }
+
+  void read_column(std::size_t column, std::span<double> values) {
+    const std::uint64_t stride = type_.size * (is_by_column_ ? 1 : width_);
+    const std::uint64_t top = start_ + type_.size * column * (is_by_column_ ? rows_ : 1);
+    read_numbers(top + next_ * stride, stride, values);
     for (std::size_t row = 0; row < values.size(); ++row) {
       if (std::isfinite(values[row])) continue;
       refuse(next_ + row, not_finite(std::isnan(values[row]) ? "NaN" : "infinity", column));
@@ -193,6 +225,7 @@ class NpyReader final : public ColumnReader {
   bool is_by_column_ = false;
   /// Where the numbers start.
   std::uint64_t start_ = 0;
+  std::vector<std::size_t> shape_;
   std::uint64_t rows_ = 0;
   std::uint64_t next_ = 0;
 };

@@ -45,7 +45,7 @@ void mark_comment(Line& line) {
 
 class TextReader final : public ColumnReader {
  public:
-  TextReader(const std::string& path, std::ifstream file)
+  TextReader(const std::string& path, std::ifstream file, Commas commas)
       : ColumnReader(path), file_(std::move(file)) {
     std::size_t bytes = 0;
     while (opening_.size() < kOpeningLines && bytes < kOpeningBytes && read_line()) {
@@ -54,7 +54,8 @@ class TextReader final : public ColumnReader {
       opening_.push_back(line_);
       bytes += line_.is_comment ? 0 : line_.text.size();
     }
-    Layout layout = find_layout(path, opening_);
+    Layout layout = find_layout(path, opening_, commas);
+    has_guessed_commas_ = layout.has_guessed_commas;
     separator_ = layout.separator;
     width_ = layout.width;
     headers_ = std::move(layout.headers);
@@ -185,8 +186,9 @@ class TextReader final : public ColumnReader {
 
 }  // namespace
 
-std::unique_ptr<ColumnReader> open_text(const std::string& path, std::ifstream file) {
-  return std::make_unique<TextReader>(path, std::move(file));
+std::unique_ptr<ColumnReader> open_text(const std::string& path, std::ifstream file,
+                                        Commas commas) {
+  return std::make_unique<TextReader>(path, std::move(file), commas);
 }
 
 }  // namespace drape

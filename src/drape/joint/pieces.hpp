@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "drape/envelope/alias.hpp"
 #include "drape/joint/tiling.hpp"
 
@@ -18,5 +20,9 @@ struct JointTables {
 
 /// Gives each tile a whole-number weight, and raises its ceiling to fit.
 void pack_tiles(const std::deque<Tile>& tiles, JointTables& tables);
+
+/// The same for `count` tiles that are made when asked for, whose masses add up to exp(log_total).
+void pack_tiles(std::size_t count, const std::function<Tile(std::size_t)>& tile_at,
+                double log_total, JointTables& tables);
 
 }  // namespace drape

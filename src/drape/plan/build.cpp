@@ -4,6 +4,7 @@
 
 #include "drape/envelope/cover.hpp"
 #include "drape/envelope/log_concave.hpp"
+#include "drape/envelope/table_cover.hpp"
 #include "drape/error.hpp"
 #include "drape/formula/tidy.hpp"
 #include "drape/plan/bound.hpp"
@@ -48,7 +49,9 @@ Tape analyse(Model& model, const Density& density, Domain domain) {
   const Interval range{model.view.domain.low, model.view.domain.high};
   Tape tape = tidy(density.formula->tape(), range);
   LogForm form = log_form(tape, density.is_log, range);
-  take_cover(model, cover_formula(form, domain, model.variable));
+  const TableData* table = density.is_log ? nullptr : lone_table(tape);
+  take_cover(model, table != nullptr ? cover_table(*table, domain, model.variable)
+                                     : cover_formula(form, domain, model.variable));
   model.log_density = std::move(form.log_density);
   return tape;
 }

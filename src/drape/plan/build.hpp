@@ -12,6 +12,9 @@ std::shared_ptr<const Model> build_log_concave(const Density& density, Domain do
 std::shared_ptr<const Model> build_beneath(const Density& density, const Model& above,
                                            double bound);
 
+std::shared_ptr<const Model> build_weights(const Weights& list);
+std::shared_ptr<const Model> build_integers(const Density& density, Domain domain);
+
 std::shared_ptr<const Model> build_family(const Family& family);
 
 std::shared_ptr<const Model> build_joint(const Joint& joint);

@@ -209,7 +209,7 @@ std::shared_ptr<const Model> build_family(const Family& family) {
   FamilyProblem problem = start_problem(family);
   const std::vector<std::string> names(problem.names.begin() + 1, problem.names.end());
   const Formulas formulas{
-      family.density.formula(problem.names, family.constants, family.data).tape(),
+      family.density.formula(problem.names, family.constants, family.data, family.tables).tape(),
       family.low.formula(names, family.constants).tape(),
       family.high.formula(names, family.constants).tape()};
   problem.vet = [&](const std::vector<double>& values) { return vet(family, formulas, values); };

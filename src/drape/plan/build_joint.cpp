@@ -4,6 +4,7 @@
 #include "drape/error.hpp"
 #include "drape/formula/log_form.hpp"
 #include "drape/formula/tidy.hpp"
+#include "drape/joint/grid.hpp"
 #include "drape/joint/separation.hpp"
 #include "drape/joint/structure.hpp"
 #include "drape/plan/build.hpp"
@@ -36,7 +37,8 @@ std::shared_ptr<Model> start(const std::vector<Variable>& variables) {
 }
 
 Formula formula_of(const Joint& joint) {
-  return joint.density.formula(start(joint.variables)->joint.names, joint.constants, joint.data);
+  return joint.density.formula(start(joint.variables)->joint.names, joint.constants, joint.data,
+                               joint.tables);
 }
 
 Problem analyse(const Joint& joint) {
@@ -155,6 +157,19 @@ std::shared_ptr<const Model> build_product(const Problem& whole, const Separatio
   return model;
 }
 
+std::shared_ptr<const Model> build_grid(const std::vector<Variable>& variables, const Tape& tape) {
+  auto model = start(variables);
+  const Domain log_mass = pack_grid(
+      *lone_table(tape), std::span(model->view.joint.domains, model->variables), model->joint);
+  // A point that rounds into the next cell of a histogram may have any value.
+  model->view.most = kInfinity;
+  Recorder recorder;
+  model->program = mixture_program(
+      {recorder.tape(log(copy_nodes(tape, recorder).back()).id_in(recorder))}, model->variables);
+  model->facts = {log_mass.low, log_mass.high};
+  return finish_by_trying(std::move(model), "Narrow the domain to where the table has its mass.");
+}
+
 std::shared_ptr<const Model> finish_plain(std::shared_ptr<Model> model,
                                           const JointProposal& proposal, double log_bound) {
   model->facts.log_bound = model->view.log_bound = model->view.joint.log_bound = log_bound;
@@ -187,6 +202,10 @@ std::shared_ptr<const Model> build_joint(const Joint& joint) {
     return build_automatic(
         as_density(formula_of(joint).tape(), joint.variables[0].name, joint.is_log),
         joint.variables[0].domain);
+  }
+  if (const Tape tape = formula_of(joint).tape();
+      !joint.is_log && lone_table(tape) != nullptr && tape.size() == joint.variables.size() + 1) {
+    return build_grid(joint.variables, tape);
   }
   const Problem problem = analyse(joint);
   const Separation separation = separate(problem);

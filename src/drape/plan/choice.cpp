@@ -62,6 +62,10 @@ double sample_cost(const Model& model) {
   }
   if (model.view.source == Source::kFamily)
     return 3 + 2 * (1 - acceptance) * (20 + evaluation) / acceptance;
+  if (model.view.source == Source::kDiscrete) {
+    const DiscreteTables& law = model.discrete;
+    return (law.entries.size() > 1'000'000 ? 3 : 0.6) + (law.runs.empty() ? 0 : 2 / acceptance);
+  }
   if (model.view.source != Source::kEnvelope) return evaluation / acceptance;
   return 0.6 + (1.003 - acceptance) * (20 + evaluation) / acceptance;
 }

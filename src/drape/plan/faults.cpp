@@ -27,7 +27,8 @@ namespace {
         "imply.\nGive it as a formula, or with a proposal and a bound.",
         place));
   }
-  if (view.source == Source::kEnvelope || view.source == Source::kFamily) {
+  if (view.source == Source::kEnvelope || view.source == Source::kFamily ||
+      view.source == Source::kDiscrete) {
     throw Failure(
         fmt::format("the density passed its proved ceiling at {}; this is a bug in drape", place));
   }

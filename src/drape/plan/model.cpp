@@ -62,9 +62,34 @@ Domain float_part(Domain domain) {
   return part;
 }
 
+/// A discrete law has the same samples in every output type.
+Block discrete_fingerprint(const Model& model) {
+  const DiscreteTables& law = model.discrete;
+  XXH128_hash_t hash = XXH3_128bits(&law.first, sizeof(law.first));
+  for (const auto bytes :
+       {std::as_bytes(std::span(law.entries)), std::as_bytes(std::span(law.remainders)),
+        std::as_bytes(std::span(law.values)), std::as_bytes(std::span(law.runs))}) {
+    const std::array both{hash, XXH3_128bits(bytes.data(), bytes.size())};
+    hash = XXH3_128bits(both.data(), sizeof(both));
+  }
+  return {hash.low64, hash.high64};
+}
+
+/// The ends of a discrete law's outcomes. Floats round them to the nearest.
+Domain discrete_range(const Model& model, bool floats) {
+  if (floats && model.discrete.beyond_floats > 1e-6) {
+    throw Refusal(fmt::format(
+        "about {:.2g}% of the mass lies on outcomes that a float cannot hold, beyond {}.\nSample "
+        "doubles or 64-bit integers.",
+        100 * model.discrete.beyond_floats, model.discrete.is_whole ? "2^24" : "3.4e38"));
+  }
+  return model.view.domain;
+}
+
 /// A hash of all that decides the samples, so that different samplers never share random bits.
 Block fingerprint_of(const Plan& plan) {
   const PlanView& view = plan.view;
+  if (view.source == Source::kDiscrete) return discrete_fingerprint(*plan.model);
   std::vector<double> numbers{static_cast<double>(view.source), plan.finish.floats ? 1.0 : 0.0,
                               view.domain.low, view.domain.high, view.log_bound};
   const FamilyTables& family = plan.model->family;
@@ -123,7 +148,9 @@ std::unique_ptr<Plan> Model::make_plan(bool floats) const {
   // The cells of a formula above the density say nothing of where the density's own mass is.
   const bool knows_mass = !cover.cells.empty() && view.source != Source::kBeneath;
   if (floats && knows_mass) require_float_range(cover);
-  const Domain range = floats ? float_part(view.domain) : view.domain;
+  const bool is_discrete = view.source == Source::kDiscrete;
+  const Domain range = is_discrete ? discrete_range(*this, floats)
+                                   : (floats ? float_part(view.domain) : view.domain);
 
   auto plan = std::make_unique<Plan>();
   plan->model = this;
@@ -131,6 +158,7 @@ std::unique_ptr<Plan> Model::make_plan(bool floats) const {
   plan->view.floats = floats;
   plan->view.program = program.view();
   plan->view.density = density.view();
+  if (is_discrete) plan->view.discrete = discrete.view();
   if (has_envelope()) {
     plan->envelope = pack(cover.cells, floats && view.source == Source::kEnvelope, !is_opaque());
     plan->view.envelope = plan->envelope.view();
@@ -147,7 +175,7 @@ std::unique_ptr<Plan> Model::make_plan(bool floats) const {
   plan->finish = {.floats = floats,
                   .low = range.low,
                   .high = range.high,
-                  .widest = floats && !knows_mass ? kLargestFloat : kLargest,
+                  .widest = floats && !knows_mass && !is_discrete ? kLargestFloat : kLargest,
                   .max_attempts = static_cast<std::uint32_t>(attempts)};
   if (view.source == Source::kJoint || is_substituted) finish_joint(*plan, joint);
   plan->fingerprint = fingerprint_of(*plan);

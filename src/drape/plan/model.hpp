@@ -7,6 +7,7 @@
 #include <mutex>
 #include <string>
 
+#include "drape/envelope/discrete.hpp"
 #include "drape/envelope/envelope.hpp"
 #include "drape/envelope/slabs.hpp"
 #include "drape/formula/program.hpp"
@@ -77,6 +78,7 @@ class Model {
   std::shared_ptr<const DeviceKernels> kernels;
   bool is_device_only = false;
   FamilyTables family;
+  DiscreteTables discrete;
   unsigned variables = 1;
   JointTables joint;
   std::function<PointTrial(const JointView&, const Bits&)> propose_point;
@@ -92,6 +94,7 @@ class Model {
   const Plan& factor_plan(const Part& part, bool floats) const {
     return part.model->plan(floats && !is_substituted);
   }
+  bool is_whole() const { return view.source == Source::kDiscrete && discrete.is_whole; }
   bool is_opaque() const { return static_cast<bool>(function); }
   bool has_envelope() const {
     return view.source == Source::kEnvelope || view.source == Source::kBeneath;

@@ -19,7 +19,7 @@ constexpr std::uint64_t kRowsInCache = 8192;
 
 /// The whole call as one job, which has no key yet.
 Job layout_of(const Model& model, const Output& out, const Draw& draw) {
-  Job job{.finish = {.floats = out.floats},
+  Job job{.finish = {.floats = out.floats, .wholes = out.wholes},
           .offset = draw.offset,
           .count = count_of(model, out),
           .out = out.data};
@@ -60,6 +60,7 @@ void for_each_factor(const Model& model, const Draw& draw, bool floats, const Jo
   if (model.factors.empty()) {
     job.key = make_key(top.fingerprint, draw.seed, draw.stream);
     job.finish = top.finish;
+    job.finish.wholes = whole.finish.wholes;
     return use(top, job);
   }
   // Each has a key of its own, even if two are the same law.
@@ -178,6 +179,9 @@ Total run_staged(const Model& model, const Draw& draw, const Job& whole, Backend
 }  // namespace
 
 std::uint64_t count_of(const Model& model, const Output& out) {
+  if (out.wholes && !model.is_whole()) {
+    throw Refusal("this sampler's outcomes are not all whole numbers; sample doubles");
+  }
   if (out.columns.empty()) {
     if (out.count % model.variables == 0) return out.count / model.variables;
     throw Refusal(fmt::format("the output's {} numbers are not whole rows of {}", out.count,

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "cli/density_options.hpp"
+
+namespace CLI {  // NOLINT(readability-identifier-naming): CLI11's own.
+class App;
+}
+
+namespace drape::cli {
+
+/// Reads the words after a verb: a formula, the options of its density, and the verb's own.
+class Command {
+ public:
+  Command(const std::string& verb, const std::string& description, const std::string& examples);
+  Command(const Command&) = delete;
+  Command& operator=(const Command&) = delete;
+  ~Command();
+
+  /// Declares an option that takes one value, or may be repeated, or is a flag.
+  void add(const char* name, std::string& target, const char* type, const char* help);
+  void add(const char* name, std::optional<std::string>& target, const char* type,
+           const char* help);
+  void add(const char* name, std::vector<std::string>& target, const char* type, const char* help);
+  void add(const char* name, bool& target, const char* help);
+
+  /// False after printing the help.
+  bool parse(std::span<const std::string> words);
+
+  DensityWords density;
+
+ private:
+  std::string verb_;
+  std::unique_ptr<CLI::App> app_;
+};
+
+}  // namespace drape::cli

@@ -1,0 +1,132 @@
+#include "cli/density_options.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+
+#include "cli/table_options.hpp"
+#include "cli/values.hpp"
+#include "drape/io/columns.hpp"
+#include "drape/io/data_file.hpp"
+
+namespace drape::cli {
+namespace {
+
+void convert_domains(const DensityWords& words, DensityOptions& options) {
+  if (words.domains.size() > kMaxVariables) {
+    throw Refusal(fmt::format("--domain takes at most {} variables, not {}", kMaxVariables,
+                              words.domains.size()));
+  }
+  for (const std::string& text : words.domains) {
+    const auto [name, ends] = split_at(text, '=', "--domain", "x=LOW:HIGH");
+    const auto [low, high] = split_at(ends, ':', "--domain", "x=LOW:HIGH");
+    if (low.empty() || high.empty()) {
+      throw Refusal("in --domain: a number is missing; for no limit write inf or -inf");
+    }
+    for (const DomainOption& earlier : options.domains) {
+      if (earlier.name == name) throw Refusal(fmt::format("--domain gives '{}' twice", name));
+    }
+    options.domains.push_back({name, low, high});
+  }
+}
+
+void convert_numbers(const DensityWords& words, DensityOptions& options) {
+  for (const std::string& text : words.constants) {
+    const auto [name, value] = split_at(text, '=', "--set", "NAME=VALUE");
+    if (!options.constants.emplace(name, parse_number(value, options.constants, "--set")).second) {
+      throw Refusal(fmt::format("--set gives '{}' twice", name));
+    }
+  }
+  if (words.effort && options.width() == 1) {
+    throw Refusal("--effort needs several variables; the envelope of one has no such setting");
+  }
+  if (words.effort) options.effort = parse_number(*words.effort, options.constants, "--effort");
+  if (words.bound && !options.proposal) throw Refusal("--bound needs --proposal");
+  if (words.bound) options.bound = parse_number(*words.bound, options.constants, "--bound");
+}
+
+GivenOption* find_given(DensityOptions& options, const std::string& name) {
+  const auto found = std::find_if(options.given.begin(), options.given.end(),
+                                  [&](const GivenOption& given) { return given.name == name; });
+  return found == options.given.end() ? nullptr : &*found;
+}
+
+void convert_range(const std::string& text, DensityOptions& options) {
+  const auto [name, ends] = split_at(text, '=', "--range", "NAME=LOW:HIGH");
+  const auto [low, high] = split_at(ends, ':', "--range", "NAME=LOW:HIGH");
+  GivenOption* const given = find_given(options, name);
+  if (given == nullptr) throw Refusal(fmt::format("--range {} needs --given {}=FILE", text, name));
+  if (given->range) throw Refusal(fmt::format("--range gives '{}' twice", name));
+  const auto end = [&](const std::string& formula) {
+    return formula.empty() ? kNaN : parse_number(formula, options.constants, "--range");
+  };
+  const Domain range{end(low), end(high)};
+  if (!std::isfinite(range.low) || !std::isfinite(range.high) || range.low > range.high) {
+    throw Refusal(fmt::format("--range {} needs two finite ends, the lower first", text));
+  }
+  given->range = range;
+}
+
+void convert_given(const DensityWords& words, DensityOptions& options) {
+  if (words.given.size() > kMaxParameters) {
+    throw Refusal(fmt::format("--given takes at most {} parameters", kMaxParameters));
+  }
+  if (!words.given.empty() && options.width() > 1) {
+    throw Refusal(fmt::format(
+        "--given needs a density of one variable, but --domain names {}.\nFix the parameter with "
+        "--set, in one run for each of its values.",
+        options.width()));
+  }
+  if (!words.given.empty() && options.proposal) {
+    throw Refusal(
+        "--proposal cannot go with --given; leave it out, and an envelope is proved for "
+        "every value of the parameters");
+  }
+  for (const std::string& text : words.given) {
+    const auto [name, source] = split_at(text, '=', "--given", "NAME=FILE");
+    if (source.empty()) throw Refusal(fmt::format("--given {} names no file", text));
+    if (find_given(options, name) != nullptr) {
+      throw Refusal(fmt::format("--given gives '{}' twice", name));
+    }
+    options.given.push_back({name, source});
+    options.inputs.push_back(ColumnSource(source).path);
+  }
+  for (const std::string& text : words.ranges) convert_range(text, options);
+}
+
+void require_plain_integers(const DensityOptions& options) {
+  if (!options.is_integer || (options.width() == 1 && options.given.empty() && !options.proposal))
+    return;
+  throw Refusal("--integer takes one variable, and cannot go with --given or --proposal");
+}
+
+}  // namespace
+
+void DensityOptions::require_inputs_kept(std::string_view option, const std::string& output) const {
+  for (const std::string& input : inputs) {
+    std::error_code error;
+    if (!std::filesystem::equivalent(input, output, error)) continue;
+    throw Refusal(
+        fmt::format("{} would replace {}, which is an input; name another file", option, input));
+  }
+}
+
+DensityOptions convert_density(const DensityWords& words) {
+  DensityOptions options{.formula = words.formula.value_or(""),
+                         .is_log = words.is_log,
+                         .is_integer = words.is_integer,
+                         .proposal = words.proposal,
+                         .inputs = words.data};
+  convert_domains(words, options);
+  convert_tables(words, options);
+  if (options.domains.empty()) options.domains.emplace_back();
+  convert_numbers(words, options);
+  convert_given(words, options);
+  require_plain_integers(options);
+  options.data = read_data(words.data, options.formula);
+  return options;
+}
+
+}  // namespace drape::cli

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "drape/drape.hpp"
+#include "drape/io/table_file.hpp"
+
+namespace drape::cli {
+
+/// A variable, and the ends of its domain: formulas, which may use the parameters.
+struct DomainOption {
+  std::string name = "x";
+  std::string low = "-inf";
+  std::string high = "inf";
+};
+
+/// A parameter that each sample takes from a file.
+struct GivenOption {
+  std::string name;
+  /// FILE or FILE:COLUMN.
+  std::string source;
+  std::optional<Domain> range;
+};
+
+/// The options that say what to sample, checked and converted, with their files read.
+struct DensityOptions {
+  /// For a table alone, a call of it. Empty for weights.
+  std::string formula;
+  bool is_log = false;
+  bool is_integer = false;
+  /// At least one, in the order of the output.
+  std::vector<DomainOption> domains;
+  std::vector<GivenOption> given;
+  Constants constants;
+  Data data;
+  Tables tables;
+  std::optional<WeightList> weights;
+  std::optional<std::string> proposal;
+  std::optional<double> bound;
+  double effort = 1;
+  /// The files that are read, which no output may replace.
+  std::vector<std::string> inputs;
+
+  /// Refuses an `output`, named by that `option`, that is one of them.
+  void require_inputs_kept(std::string_view option, const std::string& output) const;
+
+  /// How many numbers make one sample.
+  unsigned width() const { return static_cast<unsigned>(domains.size()); }
+};
+
+/// The same as typed. CLI11 reads "010" as 8 and rejects "1e9", so numbers stay text here.
+struct DensityWords {
+  std::optional<std::string> formula;
+  bool is_log = false;
+  bool is_integer = false;
+  std::vector<std::string> domains;
+  std::vector<std::string> constants;
+  std::vector<std::string> data;
+  std::vector<std::string> given;
+  std::vector<std::string> ranges;
+  std::vector<std::string> tables;
+  std::vector<std::string> meanings;
+  std::vector<std::string> interpolations;
+  std::vector<std::string> columns;
+  std::vector<std::string> axes;
+  std::optional<std::string> weights;
+  std::optional<std::string> proposal;
+  std::optional<std::string> bound;
+  std::optional<std::string> effort;
+};
+
+DensityOptions convert_density(const DensityWords& words);
+
+}  // namespace drape::cli

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "cli/density_options.hpp"
+
+namespace drape::cli {
+
+/// Reads the files of `--table` or `--weights`. A table that stands alone gets a formula, and a
+/// domain for each of its variables.
+void convert_tables(const DensityWords& words, DensityOptions& options);
+
+}  // namespace drape::cli

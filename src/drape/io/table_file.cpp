@@ -1,0 +1,191 @@
+#include "drape/io/table_file.hpp"
+
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "drape/error.hpp"
+#include "drape/formula/formula.hpp"
+#include "drape/io/columns.hpp"
+#include "drape/row_checks.hpp"
+#include "drape/weights.hpp"
+
+namespace drape {
+namespace {
+
+/// Runs `make`, and puts the file into any refusal. `place(row)` names one of its rows.
+template <class Place, class Make>
+auto naming(const std::string& path, Place place, Make make) {
+  try {
+    return make();
+  } catch (const RowRefusal& refusal) {
+    throw Refusal(fmt::format("{}: {}", place(refusal.row()), refusal.cause()));
+  } catch (const Refusal& refusal) {
+    throw Refusal(fmt::format("{}: {}", path, refusal.what()));
+  }
+}
+
+/// The rows of some columns, with the reader that knows their places.
+struct Rows : Columns {
+  /// From `fewest` to `fewest` + 1 columns are `wanted`, for the reason that `use` gives.
+  Rows(const std::string& file, const std::vector<std::string>& wanted, Commas commas,
+       std::size_t fewest, std::size_t most_rows, std::string_view use)
+      : path(file), reader(ColumnReader::open(file, commas)) {
+    const std::vector<std::size_t> picked = reader->pick_all(wanted);
+    if (picked.size() < fewest || picked.size() > fewest + 1) {
+      const std::string found = wanted.empty() ? "it has " + reader->contents()
+                                               : fmt::format("--columns gives {}", wanted.size());
+      throw Refusal(fmt::format("{}: {}, but {}", path, found, use));
+    }
+    reader->read(picked, most_rows + 1, *this);
+    if (rows() > most_rows)
+      throw Refusal(fmt::format("{} has more rows than the limit of {}", path, most_rows));
+  }
+
+  template <class Make>
+  auto checked(Make make) const {
+    return naming(
+        path, [&](std::size_t row) { return reader->place(lines[row]); }, make);
+  }
+
+  std::string path;
+  std::unique_ptr<ColumnReader> reader;
+};
+
+std::optional<Bins> bins_of(const TableFile& file) {
+  if (file.meaning == Meaning::kDensity)
+    throw Refusal("three columns are bins; for a curve, pick its two with --columns");
+  if (file.interpolation.value_or(Interpolation::kStep) != Interpolation::kStep)
+    throw Refusal("a bin is flat, so --interpolate does not apply");
+  if (!file.meaning) return {};
+  return file.meaning == Meaning::kCounts ? Bins::kCounts : Bins::kHeights;
+}
+
+bool is_binned(const TableFile& file) {
+  return file.meaning.value_or(Meaning::kDensity) != Meaning::kDensity;
+}
+
+Table from_rows(const TableFile& file) {
+  Rows rows(file.path, file.columns, Commas::kSeparate, 2, kMaxCurvePoints,
+            "a table needs two (x, y) or three (low, high, value).\nPick them with --columns A,B. "
+            "For a grid, give each of its axes with --axis.");
+  std::vector<std::vector<double>>& columns = rows.values;
+  return rows.checked([&] {
+    if (file.refuses_negatives) require_not_negative(columns.back(), "the value");
+    if (columns.size() == 3) try {
+        return Table::bins(columns[0], columns[1], columns[2], bins_of(file));
+      } catch (const RowRefusal& refusal) {
+        if (file.meaning) throw;
+        throw RowRefusal(refusal.row(), refusal.cause() +
+                                            ".\nThree columns are bins (low, high, value); for a "
+                                            "curve, pick its two with --columns.");
+      }
+    if (is_binned(file)) {
+      throw Refusal(
+          "bins need three columns: low, high, value.\nIf x holds the low edges of bins, and then "
+          "the last high edge, read their heights with --interpolate step.");
+    }
+    return Table(std::move(columns[0]), std::move(columns[1]),
+                 file.interpolation.value_or(Interpolation::kLinear));
+  });
+}
+
+/// The ends in LOW:HIGH, unless the text is a file's name.
+std::optional<Domain> ends_in(const std::string& source) {
+  const std::size_t colon = source.find(':');
+  if (colon == std::string::npos || ColumnSource(source).exists()) return {};
+  try {
+    return Domain{evaluate_constant(source.substr(0, colon)),
+                  evaluate_constant(source.substr(colon + 1))};
+  } catch (const Refusal&) {
+    return {};
+  }
+}
+
+std::vector<double> read_axis(const std::string& source, std::size_t points) {
+  if (const auto ends = ends_in(source)) {
+    std::vector<double> axis(points);
+    for (std::size_t i = 0; i < points; ++i)
+      axis[i] = std::lerp(ends->low, ends->high,
+                          static_cast<double>(i) / static_cast<double>(points - 1));
+    return axis;
+  }
+  const ColumnSource named(source);
+  Columns read = read_columns(
+      named.path, named.column ? std::vector{*named.column} : std::vector<std::string>());
+  if (read.values.size() > 1) {
+    throw Refusal(fmt::format("{0} has {1} columns; pick that of the axis, as in --axis {0}:1",
+                              named.path, read.values.size()));
+  }
+  return std::move(read.values[0]);
+}
+
+Table from_grid(const TableFile& file) {
+  if (!file.columns.empty()) throw Refusal("--columns does not apply to a grid, which has --axis");
+  const auto reader =
+      ColumnReader::open(file.path, file.axes.size() > 1 ? Commas::kSeparate : Commas::kUnknown);
+  Array array = reader->read_array(kMaxGridValues);
+  if (array.shape.size() != file.axes.size()) {
+    throw Refusal(fmt::format("{} has the shape ({}), so it needs {} of --axis, not {}", file.path,
+                              fmt::join(array.shape, ", "), array.shape.size(), file.axes.size()));
+  }
+  const std::size_t extra = is_binned(file) ? 1 : 0;
+  std::vector<std::vector<double>> axes;
+  for (const std::size_t length : array.shape) {
+    const std::string& source = file.axes[axes.size()];
+    const std::size_t points = axes.emplace_back(read_axis(source, length + extra)).size();
+    if (points == length + extra) continue;
+    throw Refusal(fmt::format(
+        "{} has {} values along axis {}, but {} has {} points.\nA density has a point for each "
+        "value. Bins have one edge more, and need --as histogram or --as counts.",
+        file.path, length, axes.size(), source, points));
+  }
+  const auto place = [&](std::size_t index) { return array.place(file.path, index); };
+  if (file.refuses_negatives)
+    naming(file.path, place, [&] { require_not_negative(array.values, "the value"); });
+  // What is left to refuse is in the axes, and the cause says which.
+  return naming(
+      file.path, [&](std::size_t) { return file.path; },
+      [&] {
+        if (is_binned(file))
+          return Table::grid_histogram(std::move(axes), std::move(array.values), *bins_of(file));
+        return Table::grid(std::move(axes), std::move(array.values),
+                           file.interpolation.value_or(Interpolation::kLinear));
+      });
+}
+
+}  // namespace
+
+Meaning parse_meaning(std::string_view name) {
+  if (name == "density") return Meaning::kDensity;
+  if (name == "histogram") return Meaning::kHistogram;
+  if (name == "counts") return Meaning::kCounts;
+  throw Refusal(fmt::format("unknown meaning '{}'; choose from density, histogram, counts", name));
+}
+
+Table read_table(const TableFile& file) {
+  return file.axes.empty() ? from_rows(file) : from_grid(file);
+}
+
+WeightList read_weights(const std::string& path, const std::vector<std::string>& columns) {
+  Rows rows(path, columns, columns.size() == 2 ? Commas::kSeparate : Commas::kSeparateKeys, 1,
+            kMaxWeights, "weights need one, or two (value, weight).\nPick them with --columns.");
+  rows.checked([&] { require_not_negative(rows.values.back(), "the weight"); });
+  WeightList list{std::move(rows.values.back()), {}, {}};
+  if (rows.values.size() == 2) list.values = std::move(rows.values.front());
+  if (rows.reader->has_guessed_commas()) {
+    list.notes = fmt::format(
+        "the commas of {} were read as value,weight; for decimal commas, add a header line\n",
+        path);
+  }
+  // In one column, a missing weight cannot be told from a blank row, and shifts the later indexes.
+  const std::uint64_t gaps = rows.lines.back() - rows.lines.front() + 1 - rows.rows();
+  if (list.values.empty() && gaps > 0) {
+    list.notes =
+        fmt::format("no index goes with the {} blank or comment line{} among the rows of {}\n",
+                    gaps, gaps == 1 ? "" : "s", path);
+  }
+  return list;
+}
+
+}  // namespace drape

@@ -50,7 +50,7 @@ set(package ${PROJECT_BINARY_DIR}/package)
 set(destination ${CMAKE_INSTALL_LIBDIR}/cmake/drape)
 configure_file(cmake/drape-config.cmake.in ${package}/drape-config.cmake @ONLY)
 write_basic_package_version_file(${package}/drape-config-version.cmake
-                                 COMPATIBILITY SameMinorVersion)
+                                 COMPATIBILITY SameMajorVersion)
 install(EXPORT drape NAMESPACE drape:: FILE drape-targets.cmake DESTINATION ${destination})
 install(FILES ${package}/drape-config.cmake ${package}/drape-config-version.cmake
         DESTINATION ${destination})

@@ -41,6 +41,19 @@ bool ColumnSource::exists() const {
 }
 
 std::unique_ptr<ColumnReader> ColumnReader::open(const std::string& path, Commas commas) {
+  auto reader = open_any(path, commas);
+  if (reader->dimensions() <= 2) return reader;
+  throw Refusal(
+      fmt::format("{}: the array has {} dimensions, not 1 or 2. Only a --table may have more, with "
+                  "an --axis for each",
+                  path, reader->dimensions()));
+}
+
+Array read_array(const std::string& path, std::size_t most, Commas commas) {
+  return ColumnReader::open_any(path, commas)->read_array(most);
+}
+
+std::unique_ptr<ColumnReader> ColumnReader::open_any(const std::string& path, Commas commas) {
   std::error_code error;
   const auto status = std::filesystem::status(path, error);
   if (!error && !std::filesystem::is_regular_file(status)) {

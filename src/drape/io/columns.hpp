@@ -87,13 +87,16 @@ class ColumnReader {
   /// file. The other columns may hold anything.
   void read(std::span<const std::size_t> picked, std::size_t most, Columns& out);
 
-  /// The whole file, in place of any other reading. Refuses more than `most` numbers.
-  virtual Array read_array(std::size_t most);
-
   /// Passes over that many rows of the `picked` columns.
   virtual void skip(std::span<const std::size_t> picked, std::uint64_t rows) = 0;
 
  protected:
+  friend Array read_array(const std::string& path, std::size_t most, Commas commas);
+
+  static std::unique_ptr<ColumnReader> open_any(const std::string& path, Commas commas);
+  virtual std::size_t dimensions() const { return 2; }
+  virtual Array read_array(std::size_t most);
+
   explicit ColumnReader(std::string path) : path_(std::move(path)) {}
 
   virtual void append(std::span<const std::size_t> picked, std::size_t most, Columns& out) = 0;
@@ -107,6 +110,9 @@ class ColumnReader {
   /// The lines that may name the columns, the likeliest first; each has `width_` names.
   std::vector<std::vector<std::string>> headers_;
 };
+
+/// A whole file of any shape. Refuses more than `most` numbers.
+Array read_array(const std::string& path, std::size_t most, Commas commas);
 
 /// All the rows of the columns that `wanted` picks by name or number; of every column if it is
 /// empty.

@@ -96,6 +96,8 @@ class NpyReader final : public ColumnReader {
     next_ += std::min(rows, rows_ - next_);
   }
 
+  std::size_t dimensions() const override { return shape_.size(); }
+
   Array read_array(std::size_t most) override {
     require_at_most(rows_ * width_, most);
     Array array{shape_, std::vector<double>(rows_ * width_)};
@@ -186,8 +188,6 @@ class NpyReader final : public ColumnReader {
   }
 
   void append(std::span<const std::size_t> picked, std::size_t most, Columns& out) override {
-    if (shape_.size() > 2)
-      refuse_file(fmt::format("the array has {} dimensions, not 1 or 2", shape_.size()));
     const std::uint64_t count = std::min<std::uint64_t>(most, rows_ - next_);
     for (std::size_t i = 0; i < picked.size(); ++i) {
       out.values[i].resize(count);

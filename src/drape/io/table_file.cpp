@@ -122,9 +122,8 @@ std::vector<double> read_axis(const std::string& source, std::size_t points) {
 
 Table from_grid(const TableFile& file) {
   if (!file.columns.empty()) throw Refusal("--columns does not apply to a grid, which has --axis");
-  const auto reader =
-      ColumnReader::open(file.path, file.axes.size() > 1 ? Commas::kSeparate : Commas::kUnknown);
-  Array array = reader->read_array(kMaxGridValues);
+  Array array = read_array(file.path, kMaxGridValues,
+                           file.axes.size() > 1 ? Commas::kSeparate : Commas::kUnknown);
   if (array.shape.size() != file.axes.size()) {
     throw Refusal(fmt::format("{} has the shape ({}), so it needs {} of --axis, not {}", file.path,
                               fmt::join(array.shape, ", "), array.shape.size(), file.axes.size()));

@@ -21,7 +21,7 @@ std::shared_ptr<const Model> built(auto build, const Arguments&... arguments) {
 Joint joint_of(const Table& table) {
   Joint joint{table, {}};
   for (unsigned i = 0; i < table.variables(); ++i)
-    joint.variables.push_back({std::string(1, "xyzw"[i]), table.support(i)});
+    joint.variables.push_back({std::string(1, "xyzw"[i])});
   return joint;
 }
 

@@ -141,6 +141,12 @@ TableData::TableData(std::vector<std::vector<double>> points, std::vector<double
   }
 }
 
+Domain TableData::within(std::size_t axis, Domain domain) const {
+  const Domain ends = support(axis);
+  const Domain part{std::max(domain.low, ends.low), std::min(domain.high, ends.high)};
+  return part.low < part.high ? part : domain;
+}
+
 void TableData::require_arguments(std::size_t count) const {
   if (count == axes.size()) return;
   throw Refusal(fmt::format("the table has {} variable{}, but is given {}", axes.size(),

@@ -51,6 +51,9 @@ struct TableData {
             Interpolation joined_by);
 
   Domain support(std::size_t axis) const { return {axes[axis]->least, axes[axis]->greatest}; }
+  /// The part of `domain` that the table spans, so that a wider domain changes no sample. With no
+  /// such part it is all of `domain`, for a refusal to quote.
+  Domain within(std::size_t axis, Domain domain) const;
   void require_arguments(std::size_t count) const;
 
   /// The cell of an axis that holds x, or the nearest. A point between two is in the higher.

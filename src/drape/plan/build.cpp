@@ -107,6 +107,8 @@ std::shared_ptr<const Model> build_automatic(const Density& density, Domain doma
         "no envelope can be proved for an opaque function.\nWrite it as a generic lambda, "
         "[](auto x) {...}, declare it drape::LogConcave{}, or give a proposal and a bound.");
   }
+  if (const TableData* table = lone_table(density.formula->tape()); table && !density.is_log)
+    domain = table->within(0, domain);
   auto model = start(density, domain, Source::kEnvelope);
   analyse(*model, density, domain);
   return finish_envelope(std::move(model));

@@ -157,10 +157,13 @@ std::shared_ptr<const Model> build_product(const Problem& whole, const Separatio
   return model;
 }
 
-std::shared_ptr<const Model> build_grid(const std::vector<Variable>& variables, const Tape& tape) {
+std::shared_ptr<const Model> build_grid(std::vector<Variable> variables, const Tape& tape) {
+  const TableData& table = *lone_table(tape);
+  for (std::size_t k = 0; k < variables.size(); ++k)
+    variables[k].domain = table.within(k, variables[k].domain);
   auto model = start(variables);
-  const Domain log_mass = pack_grid(
-      *lone_table(tape), std::span(model->view.joint.domains, model->variables), model->joint);
+  const Domain log_mass =
+      pack_grid(table, std::span(model->view.joint.domains, model->variables), model->joint);
   // A point that rounds into the next cell of a histogram may have any value.
   model->view.most = kInfinity;
   Recorder recorder;

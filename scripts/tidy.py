@@ -32,7 +32,8 @@ def main() -> int:
     files = {
         e["file"]: flags_of(e["command"]) for e in entries if e["file"].endswith((".c", ".cpp"))
     }
-    files["tests/interfaces/jobs.c"] = ["-std=c99", f"-I{build}/include"]
+    for name in ("jobs.c", "tables.c"):
+        files[f"tests/interfaces/{name}"] = ["-std=c99", f"-I{build}/include"]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         complaints = "".join(pool.map(check, files, files.values()))
     print(complaints or f"clang-tidy: {len(files)} files are clean")

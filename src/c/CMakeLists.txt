@@ -1,1 +1,1 @@
-target_sources(drape PRIVATE boundary.cpp density.cpp fill.cpp sampler.cpp view.cpp)
+target_sources(drape PRIVATE boundary.cpp density.cpp fill.cpp sampler.cpp table.cpp view.cpp)

@@ -33,6 +33,9 @@ drape_status status_of_exception() noexcept {
 void refuse_null(const char* name) { throw Refusal(std::string(name) + " is NULL"); }
 
 bool is_float(int type) {
+  if (type == DRAPE_INT64) {
+    throw Refusal("DRAPE_INT64 does not apply here; DRAPE_DOUBLE gives the same whole numbers");
+  }
   if (type != DRAPE_FLOAT && type != DRAPE_DOUBLE) {
     throw Refusal("unknown type " + std::to_string(type) + "; use DRAPE_DOUBLE or DRAPE_FLOAT");
   }

@@ -11,6 +11,10 @@
 
 /// What all the C functions share: checked arguments on the way in, and statuses on the way out.
 
+struct drape_table {
+  drape::Table table;
+};
+
 struct drape_sampler {
   drape::Sampler sampler;
   /// Null for a formula. A view needs it again.

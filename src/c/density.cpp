@@ -34,10 +34,10 @@ Density density_of(const drape_density& source) {
   const auto call = [function = source.function, context = source.context](double x) {
     return function(x, context);
   };
-  Density density =
-      source.function != nullptr
-          ? Density(call)
-          : Density(Formula(source.formula, source.constants, source.variable, source.data));
+  Density density = source.function != nullptr
+                        ? Density(call)
+                        : Density(Formula(source.formula, source.constants, source.variable,
+                                          source.data, source.tables));
   density.is_log = source.is_log;
   return density;
 }
@@ -60,7 +60,8 @@ Family family_of(const drape_density& source) {
           .is_log = source.is_log,
           .constants = source.constants,
           .variable = source.variable,
-          .data = source.data};
+          .data = source.data,
+          .tables = source.tables};
 }
 
 Joint joint_of(const drape_density& source) {
@@ -73,7 +74,8 @@ Joint joint_of(const drape_density& source) {
           .is_log = source.is_log,
           .constants = source.constants,
           .effort = source.effort.value_or(1),
-          .data = source.data};
+          .data = source.data,
+          .tables = source.tables};
 }
 
 JointFunction joint_function_of(const drape_density& source) {
@@ -162,6 +164,14 @@ drape_status drape_density_set_data(drape_density* density, const char* name, co
   return change(density, [&](drape_density& target) {
     if (!target.is_formula()) throw Refusal("only a formula can have data");
     target.data[non_null(name, "the name")] = drape::c::vector_of(values, count, "the column");
+  });
+}
+
+drape_status drape_density_set_table(drape_density* density, const char* name,
+                                     const drape_table* table) {
+  return change(density, [&](drape_density& target) {
+    if (!target.is_formula()) throw Refusal("only a formula can have tables");
+    target.tables.insert_or_assign(non_null(name, "the name"), non_null(table, "the table")->table);
   });
 }
 

@@ -21,6 +21,7 @@ struct drape_density {
   std::string variable = "x";
   drape::Constants constants;
   drape::Data data;
+  drape::Tables tables;
   std::vector<drape::Parameter> parameters;
   std::vector<drape::Variable> variables;
   std::optional<double> effort;

@@ -25,8 +25,49 @@ typedef enum drape_status {
 /* The reason for this thread's latest status other than DRAPE_OK. Valid until its next one. */
 const char* drape_message(void);
 
-/* The type of the samples, as its size in bytes. */
-enum { DRAPE_FLOAT = 4, DRAPE_DOUBLE = 8 };
+/* The type of the samples. Only drape_fill_device and drape_enqueue take DRAPE_INT64. */
+enum { DRAPE_FLOAT = 4, DRAPE_DOUBLE = 8, DRAPE_INT64 = -8 };
+
+/* ---- Tables ---- */
+
+/* A measured function of one to four variables, which is zero outside its points. It holds a copy
+ * of its arrays, and never changes. An axis may rise or fall. */
+typedef struct drape_table drape_table;
+
+/* A curve through `count` points; a repeated x is a jump. `interpolation` is "linear", which NULL
+ * stands for, "step", "log-log", "log-y" or "log-x". */
+drape_status drape_table_from_points(const double* x, const double* y, size_t count,
+                                     const char* interpolation, drape_table** table);
+
+/* `count` bins between `count` + 1 edges. `meaning` says whether the values are "heights" of the
+ * density or "counts", the bins' totals. */
+drape_status drape_table_from_histogram(const double* edges, const double* values, size_t count,
+                                        const char* meaning, drape_table** table);
+
+/* `count` bins in any order, with gaps or without. */
+drape_status drape_table_from_bins(const double* lows, const double* highs, const double* values,
+                                   size_t count, const char* meaning, drape_table** table);
+
+typedef struct drape_axis {
+  const double* points;
+  size_t count;
+} drape_axis;
+
+/* Which axis of a grid runs fastest through its values: the last, or the first. */
+enum { DRAPE_C_ORDER = 0, DRAPE_FORTRAN_ORDER = 1 };
+
+/* A value at each node. With several axes, `interpolation` is "linear" or "step". */
+drape_status drape_table_from_grid(const drape_axis* axes, size_t axis_count, const double* values,
+                                   size_t count, int order, const char* interpolation,
+                                   drape_table** table);
+
+/* A value for each cell between the edges. */
+drape_status drape_table_from_grid_histogram(const drape_axis* edges, size_t axis_count,
+                                             const double* values, size_t count, int order,
+                                             const char* meaning, drape_table** table);
+
+/* Like the other destroy functions, it accepts NULL. */
+void drape_table_destroy(drape_table* table);
 
 /* ---- Densities ---- */
 
@@ -45,7 +86,6 @@ drape_status drape_density_from_function(drape_function function, void* context,
 /* Its variables come from drape_density_add_variable. */
 drape_status drape_density_from_joint_function(drape_joint_function function, void* context,
                                                drape_density** density);
-/* Like the other destroy functions, it accepts NULL. */
 void drape_density_destroy(drape_density* density);
 
 /* Says whether the formula or function gives the log of the density. */
@@ -61,6 +101,9 @@ drape_status drape_density_set_constant(drape_density* density, const char* name
 /* Copies a column of `count` numbers, which a formula calls `name` inside sum(...). */
 drape_status drape_density_set_data(drape_density* density, const char* name, const double* values,
                                     size_t count);
+/* Lets a formula call a table, as `name`(...). */
+drape_status drape_density_set_table(drape_density* density, const char* name,
+                                     const drape_table* table);
 /* Makes a formula a family: each sample gives its own value, between `low` and `high`. */
 drape_status drape_density_add_parameter(drape_density* density, const char* name, double low,
                                          double high);
@@ -79,6 +122,18 @@ typedef struct drape_sampler drape_sampler;
 
 /* A formula or a family under an automatic, proved envelope. */
 drape_status drape_sampler_create(const drape_density* density, drape_sampler** sampler);
+
+/* A table as a density, in as many variables as it has. To cut it to a domain, call it in a
+ * formula. */
+drape_status drape_sampler_create_table(const drape_table* table, drape_sampler** sampler);
+
+/* `count` outcomes, each as likely as its weight. If `values` is NULL they are the indexes, from 0.
+ * The sampler keeps neither array. */
+drape_status drape_sampler_create_weights(const double* weights, const double* values, size_t count,
+                                          drape_sampler** sampler);
+
+/* A formula on the whole numbers in its domain, ends included. */
+drape_status drape_sampler_create_integers(const drape_density* density, drape_sampler** sampler);
 
 /* Plain rejection, with density <= *bound * proposal, for a proposal such as "laplace(0, 1)". A
  * formula's bound is verified, or found if NULL. A function's is checked at every point.
@@ -127,6 +182,9 @@ void drape_sampler_destroy(drape_sampler* sampler);
 
 /* How many numbers make one sample. */
 drape_status drape_sampler_variables(const drape_sampler* sampler, size_t* variables);
+
+/* Whether it is a discrete law whose outcomes are all whole, and so can give int64_t. */
+drape_status drape_sampler_is_whole(const drape_sampler* sampler, int* is_whole);
 
 /* What set-up found. */
 typedef struct drape_facts {
@@ -182,6 +240,9 @@ typedef struct drape_report {
 drape_status drape_fill_double(const drape_sampler* sampler, double* out, size_t count,
                                const drape_draw* draw, drape_report* report);
 drape_status drape_fill_float(const drape_sampler* sampler, float* out, size_t count,
+                              const drape_draw* draw, drape_report* report);
+/* The same numbers as drape_fill_double, from a sampler that is whole. */
+drape_status drape_fill_int64(const drape_sampler* sampler, int64_t* out, size_t count,
                               const drape_draw* draw, drape_report* report);
 
 /* Fills one array of host memory for each of the `variables`, each with `count` numbers. */

@@ -53,6 +53,7 @@ drape_status on_device(const drape_sampler* sampler, int type, void* out, size_t
       use(non_null(sampler, "the sampler")->sampler,
           drape::DeviceSpan(array_of(data, count, "the output").data(), count));
     };
+    if (type == DRAPE_INT64) return use_as(static_cast<int64_t*>(out));
     drape::c::is_float(type) ? use_as(static_cast<float*>(out)) : use_as(static_cast<double*>(out));
   });
 }
@@ -89,6 +90,11 @@ drape_status drape_fill_double(const drape_sampler* sampler, double* out, size_t
 }
 
 drape_status drape_fill_float(const drape_sampler* sampler, float* out, size_t count,
+                              const drape_draw* draw, drape_report* report) {
+  return fill_host(sampler, out, count, draw, report);
+}
+
+drape_status drape_fill_int64(const drape_sampler* sampler, int64_t* out, size_t count,
                               const drape_draw* draw, drape_report* report) {
   return fill_host(sampler, out, count, draw, report);
 }

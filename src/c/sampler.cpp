@@ -1,4 +1,4 @@
-// Samplers, made of densities.
+// Samplers, made of densities, tables and weights.
 #include <optional>
 #include <vector>
 
@@ -71,6 +71,29 @@ drape_status drape_sampler_create(const drape_density* density, drape_sampler** 
   });
 }
 
+drape_status drape_sampler_create_table(const drape_table* table, drape_sampler** sampler) {
+  return create(sampler,
+                [&] { return drape_sampler{Sampler(non_null(table, "the table")->table)}; });
+}
+
+drape_status drape_sampler_create_weights(const double* weights, const double* values, size_t count,
+                                          drape_sampler** sampler) {
+  return create(sampler, [&] {
+    const drape::Weights list{drape::c::array_of(weights, count, "weights"),
+                              {values, values != nullptr ? count : 0}};
+    return drape_sampler{Sampler(list)};
+  });
+}
+
+drape_status drape_sampler_create_integers(const drape_density* density, drape_sampler** sampler) {
+  return create_sampler(density, sampler, [](const drape_density& source) {
+    if (!source.is_formula() || !source.parameters.empty()) {
+      throw Refusal("a law on whole numbers needs a formula without parameters, or weights");
+    }
+    return Sampler{density_of(source), domain_of(source), drape::Integers{}};
+  });
+}
+
 drape_status drape_sampler_create_plain(const drape_density* density, const char* proposal,
                                         const double* bound, drape_sampler** sampler) {
   return create_sampler(density, sampler, [&](const drape_density& source) {
@@ -140,6 +163,13 @@ drape_status drape_sampler_variables(const drape_sampler* sampler, size_t* varia
   return guarded([&] {
     *non_null(variables, "the place for the number") =
         non_null(sampler, "the sampler")->sampler.variables();
+  });
+}
+
+drape_status drape_sampler_is_whole(const drape_sampler* sampler, int* is_whole) {
+  return guarded([&] {
+    *non_null(is_whole, "the place for the answer") =
+        non_null(sampler, "the sampler")->sampler.is_whole() ? 1 : 0;
   });
 }
 

@@ -1,4 +1,4 @@
-add_library(drape_fortran bindings.f90 drape.f90 conversions.f90 setup.f90 draws.f90)
+add_library(drape_fortran bindings.f90 conversions.f90 tables.f90 drape.f90 setup.f90 draws.f90)
 add_library(drape::fortran ALIAS drape_fortran)
 set_target_properties(drape_fortran PROPERTIES
   EXPORT_NAME fortran Fortran_MODULE_DIRECTORY ${PROJECT_BINARY_DIR}/modules

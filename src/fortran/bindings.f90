@@ -1,7 +1,10 @@
-!> drape.h, declared for Fortran. Each function returns a drape_status.
+!> drape.h, declared for Fortran; drape_tables has the rest. Each function returns a drape_status.
 module drape_bindings
   use, intrinsic :: iso_c_binding
   implicit none
+
+  !> The values of `stat`: the input is at fault, or the machine is.
+  integer, parameter :: drape_ok = 0, drape_refused = 1, drape_failed = 2
 
   !> What set-up found.
   type, bind(c) :: drape_facts
@@ -66,6 +69,14 @@ module drape_bindings
     end function
 
     integer(c_int) function drape_fill_float(sampler, out, count, draw, report) bind(c)
+      import
+      type(c_ptr), value :: sampler, out
+      integer(c_size_t), value :: count
+      type(c_draw), intent(in) :: draw
+      type(c_report), intent(inout) :: report
+    end function
+
+    integer(c_int) function drape_fill_int64(sampler, out, count, draw, report) bind(c)
       import
       type(c_ptr), value :: sampler, out
       integer(c_size_t), value :: count
@@ -152,11 +163,37 @@ module drape_bindings
       integer(c_size_t), value :: count
     end function
 
+    integer(c_int) function drape_density_set_table(density, name, table) bind(c)
+      import
+      type(c_ptr), value :: density, table
+      character(kind=c_char), intent(in) :: name(*)
+    end function
+
     integer(c_int) function drape_density_add_parameter(density, name, low, high) bind(c)
       import
       type(c_ptr), value :: density
       character(kind=c_char), intent(in) :: name(*)
       real(c_double), value :: low, high
+    end function
+
+    integer(c_int) function drape_sampler_create_table(table, sampler) bind(c)
+      import
+      type(c_ptr), value :: table
+      type(c_ptr), intent(out) :: sampler
+    end function
+
+    integer(c_int) function drape_sampler_create_weights(weights, values, count, sampler) bind(c)
+      import
+      real(c_double), intent(in) :: weights(*)
+      real(c_double), intent(in), optional :: values(*)
+      integer(c_size_t), value :: count
+      type(c_ptr), intent(out) :: sampler
+    end function
+
+    integer(c_int) function drape_sampler_create_integers(density, sampler) bind(c)
+      import
+      type(c_ptr), value :: density
+      type(c_ptr), intent(out) :: sampler
     end function
 
     integer(c_int) function drape_sampler_create_plain(density, proposal, bound, sampler) bind(c)

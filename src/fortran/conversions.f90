@@ -1,7 +1,6 @@
 !> Strings and statuses, between Fortran and C.
 module drape_conversions
   use drape_bindings
-  use drape, only: drape_ok, drape_refused
   implicit none
   private
   public :: c_string, conclude, refuse

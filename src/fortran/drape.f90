@@ -4,21 +4,27 @@
 !> it stops the program with that message. Trailing blanks in text do not count.
 module drape
   use, intrinsic :: iso_c_binding, only: c_double, c_float, c_int64_t, c_null_ptr, c_ptr
-  use drape_bindings, only: drape_facts
+  use drape_bindings, only: drape_facts, drape_ok, drape_refused, drape_failed
+  use drape_tables, only: drape_table
   implicit none
   private
-  public :: drape_facts, drape_function, drape_joint_function, drape_generator
+  public :: drape_facts, drape_function, drape_joint_function, drape_generator, drape_table
+  public :: drape_ok, drape_refused, drape_failed
 
-  !> The values of `stat`: the input is at fault, or the machine is.
-  integer, parameter, public :: drape_ok = 0, drape_refused = 1, drape_failed = 2
   !> The values of `sample_type`.
-  integer, parameter, public :: drape_float = 4, drape_double = 8
+  integer, parameter, public :: drape_float = 4, drape_double = 8, drape_int64 = -8
   real(c_double), parameter, public :: &
     drape_infinity = transfer(int(z'7FF0000000000000', c_int64_t), 1.0_c_double)
 
   type, public :: drape_constant
     character(63) :: name
     real(c_double) :: value
+  end type
+
+  !> A table, and the name that a formula calls it by.
+  type, public :: drape_named_table
+    character(63) :: name
+    type(drape_table) :: table
   end type
 
   !> A number that may differ for every sample, and the range that it keeps to.
@@ -39,11 +45,13 @@ module drape
     type(c_ptr) :: handle = c_null_ptr
   contains
     procedure :: from_formula, from_function, from_joint_formula, from_joint_function
+    procedure :: from_table, from_weights
     procedure :: facts, fill_device, fill_device_columns
     procedure :: variables => count_variables
     procedure :: destroy => destroy_sampler
-    procedure, private :: fill_double, fill_float, fill_double_columns, fill_float_columns
-    generic :: fill => fill_double, fill_float
+    procedure, private :: fill_double, fill_float, fill_int64
+    procedure, private :: fill_double_columns, fill_float_columns
+    generic :: fill => fill_double, fill_float, fill_int64
     generic :: fill_columns => fill_double_columns, fill_float_columns
   end type
 
@@ -78,18 +86,20 @@ module drape
     !> An automatic, proved envelope; or plain rejection, given a `proposal` such as 'normal(0, 2)'.
     !> `parameters` make a family, on which `low_formula` and `high_formula` may depend.
     !> `data` has a column for each of `data_names`, which the formula uses inside sum(...).
+    !> With `is_integer`, the variable takes the whole numbers from `low` to `high`.
     module subroutine from_formula(self, formula, low, high, is_log, constants, parameters, &
                                    low_formula, high_formula, variable, proposal, bound, data, &
-                                   data_names, stat, errmsg)
+                                   data_names, stat, errmsg, tables, is_integer)
       class(drape_sampler), intent(inout) :: self
       character(*), intent(in) :: formula
       real(c_double), intent(in), optional :: low, high, bound
-      logical, intent(in), optional :: is_log
+      logical, intent(in), optional :: is_log, is_integer
       type(drape_constant), intent(in), optional :: constants(:)
       type(drape_parameter), intent(in), optional :: parameters(:)
       character(*), intent(in), optional :: low_formula, high_formula, variable, proposal
       real(c_double), intent(in), optional :: data(:, :)
       character(*), intent(in), optional :: data_names(:)
+      type(drape_named_table), intent(in), optional :: tables(:)
       integer, intent(out), optional :: stat
       character(*), intent(inout), optional :: errmsg
     end subroutine
@@ -111,7 +121,7 @@ module drape
     !> such as 'box', or the `mean` and `covariance` of a normal, with `df` for a Student t.
     module subroutine from_joint_formula(self, formula, variables, is_log, constants, effort, &
                                          proposal, mean, covariance, df, bound, data, data_names, &
-                                         stat, errmsg)
+                                         stat, errmsg, tables)
       class(drape_sampler), intent(inout) :: self
       character(*), intent(in) :: formula
       type(drape_variable), intent(in) :: variables(:)
@@ -121,6 +131,7 @@ module drape
       real(c_double), intent(in), optional :: effort, mean(:), covariance(:, :), df, bound
       real(c_double), intent(in), optional :: data(:, :)
       character(*), intent(in), optional :: data_names(:)
+      type(drape_named_table), intent(in), optional :: tables(:)
       integer, intent(out), optional :: stat
       character(*), intent(inout), optional :: errmsg
     end subroutine
@@ -134,6 +145,23 @@ module drape
       logical, intent(in), optional :: is_log
       character(*), intent(in), optional :: proposal
       real(c_double), intent(in), optional :: mean(:), covariance(:, :), df, bound
+      integer, intent(out), optional :: stat
+      character(*), intent(inout), optional :: errmsg
+    end subroutine
+
+    !> A table as a density, in as many variables as it has. To cut it, call it in a formula.
+    module subroutine from_table(self, table, stat, errmsg)
+      class(drape_sampler), intent(inout) :: self
+      type(drape_table), intent(in) :: table
+      integer, intent(out), optional :: stat
+      character(*), intent(inout), optional :: errmsg
+    end subroutine
+
+    !> Outcomes as likely as their weights: the `values`, or else the indexes, counted from 0.
+    module subroutine from_weights(self, weights, values, stat, errmsg)
+      class(drape_sampler), intent(inout) :: self
+      real(c_double), intent(in) :: weights(:)
+      real(c_double), intent(in), optional :: values(:)
       integer, intent(out), optional :: stat
       character(*), intent(inout), optional :: errmsg
     end subroutine
@@ -177,6 +205,20 @@ module drape
                                  proposals, stat, errmsg)
       class(drape_sampler), intent(in) :: self
       real(c_float), intent(out), contiguous, target :: x(..)
+      integer(c_int64_t), intent(in), optional :: seed, stream, offset
+      real(c_double), intent(in), target, optional :: given(..)
+      character(*), intent(in), optional :: backend
+      integer, intent(in), optional :: threads
+      integer(c_int64_t), intent(out), optional :: proposals
+      integer, intent(out), optional :: stat
+      character(*), intent(inout), optional :: errmsg
+    end subroutine
+
+    !> For a discrete law whose outcomes are all whole.
+    module subroutine fill_int64(self, x, seed, stream, offset, given, backend, threads, &
+                                 proposals, stat, errmsg)
+      class(drape_sampler), intent(in) :: self
+      integer(c_int64_t), intent(out), contiguous, target :: x(..)
       integer(c_int64_t), intent(in), optional :: seed, stream, offset
       real(c_double), intent(in), target, optional :: given(..)
       character(*), intent(in), optional :: backend

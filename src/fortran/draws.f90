@@ -33,9 +33,18 @@ contains
                    given, backend, threads, proposals, stat, errmsg)
   end procedure
 
-  subroutine fill_host(bytes, sampler, out, extents, seed, stream, offset, given, backend, &
+  module procedure fill_int64
+    type(c_ptr) :: out
+
+    out = c_null_ptr
+    if (size(x, kind=c_size_t) > 0) out = c_loc(x)
+    call fill_host(drape_int64, self, out, shape(x, c_size_t), seed, stream, offset, &
+                   given, backend, threads, proposals, stat, errmsg)
+  end procedure
+
+  subroutine fill_host(sample_type, sampler, out, extents, seed, stream, offset, given, backend, &
                        threads, proposals, stat, errmsg)
-    integer, intent(in) :: bytes
+    integer, intent(in) :: sample_type
     class(drape_sampler), intent(in) :: sampler
     type(c_ptr), intent(in) :: out
     integer(c_size_t), intent(in) :: extents(:)
@@ -68,7 +77,9 @@ contains
     end if
     call prepare(job, seed, stream, offset, backend)
     if (present(threads)) job%draw%threads = threads
-    if (bytes == drape_float) then
+    if (sample_type == drape_int64) then
+      status = drape_fill_int64(sampler%handle, out, count, job%draw, job%report)
+    else if (sample_type == drape_float) then
       status = drape_fill_float(sampler%handle, out, count, job%draw, job%report)
     else
       status = drape_fill_double(sampler%handle, out, count, job%draw, job%report)

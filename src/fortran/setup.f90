@@ -17,6 +17,9 @@ contains
     if (present(bound) .and. .not. present(proposal)) then
       call refuse('a bound needs a proposal', stat, errmsg)
       return
+    else if (present(proposal) .and. is_set(is_integer)) then
+      call refuse('a law on whole numbers takes no proposal', stat, errmsg)
+      return
     else if ((present(low) .and. present(low_formula)) .or. &
              (present(high) .and. present(high_formula))) then
       call refuse('give each end of the domain as a number or as a formula, not both', stat, errmsg)
@@ -37,7 +40,7 @@ contains
     if (status == drape_ok .and. present(variable)) then
       status = drape_density_set_variable(density, c_string(variable))
     end if
-    if (status == drape_ok) status = define(density, constants, data, data_names)
+    if (status == drape_ok) status = define(density, constants, data, data_names, tables)
     if (present(parameters)) then
       do i = 1, size(parameters)
         if (status /= drape_ok) exit
@@ -48,6 +51,8 @@ contains
 
     if (status == drape_ok .and. present(proposal)) then
       status = drape_sampler_create_plain(density, c_string(proposal), bound, self%handle)
+    else if (status == drape_ok .and. is_set(is_integer)) then
+      status = drape_sampler_create_integers(density, self%handle)
     else if (status == drape_ok) then
       status = drape_sampler_create(density, self%handle)
     end if
@@ -95,7 +100,7 @@ contains
     end if
 
     status = drape_density_from_formula(c_string(formula), density)
-    if (status == drape_ok) status = define(density, constants, data, data_names)
+    if (status == drape_ok) status = define(density, constants, data, data_names, tables)
     if (status == drape_ok .and. present(effort)) status = drape_density_set_effort(density, effort)
     call make_joint(self, density, status, variables, is_log, proposal, mean, covariance, df, &
                     bound, stat, errmsg)
@@ -174,6 +179,26 @@ contains
     end if
   end function
 
+  module procedure from_table
+    call self%destroy()
+    call conclude(drape_sampler_create_table(table%handle, self%handle), stat, errmsg)
+  end procedure
+
+  module procedure from_weights
+    integer(c_size_t) :: count
+
+    call self%destroy()
+    count = size(weights, kind=c_size_t)
+    if (.not. present(values)) then
+      call conclude(drape_sampler_create_weights(weights, count=count, sampler=self%handle), &
+                    stat, errmsg)
+    else if (size(values, kind=c_size_t) == count) then
+      call conclude(drape_sampler_create_weights(weights, values, count, self%handle), stat, errmsg)
+    else
+      call refuse('give one value for each weight', stat, errmsg)
+    end if
+  end procedure
+
   module procedure count_variables
     integer(c_size_t) :: found
 
@@ -206,11 +231,12 @@ contains
   end function
 
   !> Gives a formula's names their values.
-  integer(c_int) function define(density, constants, data, data_names) result(status)
+  integer(c_int) function define(density, constants, data, data_names, tables) result(status)
     type(c_ptr), intent(in) :: density
     type(drape_constant), intent(in), optional :: constants(:)
     real(c_double), intent(in), optional :: data(:, :)
     character(*), intent(in), optional :: data_names(:)
+    type(drape_named_table), intent(in), optional :: tables(:)
     integer :: i
 
     status = drape_ok
@@ -225,6 +251,12 @@ contains
         if (status /= drape_ok) exit
         status = drape_density_set_data(density, c_string(data_names(i)), data(:, i), &
                                         size(data, 1, c_size_t))
+      end do
+    end if
+    if (present(tables)) then
+      do i = 1, size(tables)
+        if (status /= drape_ok) exit
+        status = drape_density_set_table(density, c_string(tables(i)%name), tables(i)%table%handle)
       end do
     end if
   end function

@@ -2,11 +2,11 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Python3 REQUIRED)
 
-drape_add_test(interfaces interfaces/c_test.cpp interfaces/c_joint_test.cpp interfaces/host_test.cpp
-               interfaces/workload.cpp)
+set(interface_tests interfaces/c_test.cpp interfaces/c_joint_test.cpp interfaces/c_table_test.cpp
+                    interfaces/host_test.cpp)
+drape_add_test(interfaces ${interface_tests} interfaces/workload.cpp)
 target_link_libraries(interfaces_test PRIVATE OpenMP::OpenMP_CXX)
-set_source_files_properties(interfaces/c_test.cpp interfaces/c_joint_test.cpp interfaces/host_test.cpp
-                            PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(${interface_tests} PROPERTIES COMPILE_OPTIONS -O0)
 if(DRAPE_HAS_CUDA)
   target_compile_definitions(interfaces_test PRIVATE DRAPE_TEST_CUDA)
   target_link_libraries(interfaces_test PRIVATE CUDA::cudart_static)

@@ -57,7 +57,7 @@ def example(name):
 def with_pkg_config(compiler, standard, source, package):
     (folder,) = PREFIX.rglob("pkgconfig")
     flags = run("pkg-config", "--cflags", "--libs", package, PKG_CONFIG_PATH=str(folder)).stdout
-    program = WORK / f"jobs_{compiler}"
+    program = WORK / source.replace(".", "_")
     run(
         *(compiler, f"-std={standard}", "-pedantic", *WARNINGS.split(), HERE / source),
         *(*shlex.split(flags.decode()), f"-Wl,-rpath,{folder.parent}", "-o", program),
@@ -84,6 +84,36 @@ def samples_of_the_program():
         for job in jobs
         for dtype in ("f64", "f32")
     )
+
+
+def table_samples_of_the_program():
+    """The jobs of tables.c."""
+    files = {
+        "curve": "x,y 1,3 2,1 4,5 8,2",
+        "bins": "1,2,3 2,4,1 4,8,5",
+        "grid": "1,2,3 4,5,6",
+        "x3": "1 2 4",
+        "x4": "1 2 4 8",
+        "k": "3 " * 600,
+    }
+    for name, rows in files.items():
+        (WORK / name).write_text(rows.replace(" ", "\n"))
+    jobs = [
+        "--table curve --interpolate log-log -n 600",
+        "--table bins --as counts -n 600",
+        "--table bins --as histogram -n 600",
+        "--table grid --axis 1:2 --axis x3 -n 300",
+        "--table grid --axis x3 --axis x4 --as counts -n 300",
+        "--weights curve --columns y -n 600",
+        "--weights curve -n 600",
+        "f(x)/x --table f=curve --domain x=2:7 --integer -n 600",
+        "f(x)+k --table f=curve --domain x=2:7 --given k=k --range k=1:4",
+        "f(x+y) --table f=curve --domain x=0:1 --domain y=1:3 --effort 0.1 -n 300",
+    ]
+    return [
+        run(PREFIX / "bin/drape", "sample", *f"{job} --seed 9 --format raw".split()).stdout
+        for job in jobs
+    ]
 
 
 class InstalledTest(unittest.TestCase):
@@ -116,6 +146,15 @@ class InstalledTest(unittest.TestCase):
         run(fortran)
         self.assertEqual(from_c, (WORK / "jobs.raw").read_bytes())
         self.assertIn(b"unknown name 'mu'", run(fortran, "mistake", statuses=[1]).stderr)
+
+    def test_tables_give_the_same_bytes_in_every_language(self):
+        from_c = run(with_pkg_config("cc", "c99", "tables.c", "drape")).stdout
+        for job, samples in enumerate(table_samples_of_the_program()):
+            self.assertEqual(from_c[job * 4800 :][:4800], samples, f"job {job}")
+
+        self.need_fortran()
+        run(with_pkg_config("gfortran", "f2018", "tables.f90", "drape-fortran"))
+        self.assertEqual(from_c, (WORK / "tables.raw").read_bytes())
 
     def test_compton(self):
         folder = example("compton")

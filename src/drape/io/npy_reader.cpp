@@ -10,6 +10,7 @@
 
 #include "drape/base.hpp"
 #include "drape/error.hpp"
+#include "drape/io/array_order.hpp"
 #include "drape/io/cells.hpp"
 #include "drape/io/readers.hpp"
 
@@ -59,21 +60,6 @@ constexpr std::array kItemTypes = {
     item_type<long double>('f'),   item_type<std::int8_t>('i'),   item_type<std::int16_t>('i'),
     item_type<std::int32_t>('i'),  item_type<std::int64_t>('i'),  item_type<std::uint8_t>('u'),
     item_type<std::uint16_t>('u'), item_type<std::uint32_t>('u'), item_type<std::uint64_t>('u')};
-
-std::vector<double> in_c_order(const std::vector<double>& by_column,
-                               const std::vector<std::size_t>& shape) {
-  std::vector<double> values(by_column.size());
-  for (std::size_t from = 0; from < values.size(); ++from) {
-    std::size_t to = 0;
-    std::size_t rest = from;
-    for (const std::size_t length : shape) {
-      to = to * length + rest % length;
-      rest /= length;
-    }
-    values[to] = by_column[from];
-  }
-  return values;
-}
 
 /// The format is that of `numpy.lib.format`, versions 1 to 3.
 class NpyReader final : public ColumnReader {

@@ -16,8 +16,11 @@ inline Joint on_real_lines(const std::string& formula, unsigned variables, bool 
   return joint;
 }
 
-/// Rosenbrock's density, which is not log-concave.
+/// Rosenbrock's density, in which x2 is normal given x1.
 inline Joint banana() { return on_real_lines("exp(-((1-x1)^2+100*(x2-x1^2)^2)/20)", 2, false); }
+
+/// Himmelblau's four modes, which only boxes under interval bounds can cover.
+inline Joint four_modes() { return on_real_lines("-((x1^2+x2-11)^2+(x1+x2^2-7)^2)/100", 2, true); }
 
 inline Joint correlated_normal() {
   return on_real_lines("exp(-(x1^2-2*0.999*x1*x2+x2^2)/(2*(1-0.999^2)))", 2, false);
@@ -32,12 +35,13 @@ inline Joint normal_chain(unsigned variables) {
   return on_real_lines("exp(-(x1^2+(" + steps + ")/(1-0.8^2))/2)", variables, false);
 }
 
-/// A hyperbolic law, which is log-concave and factors in no linear forms.
-inline Joint hyperbolic_chain(unsigned variables) {
+/// A hyperbolic law. It falls into a radius and a direction unless skewed, and then takes tangent
+/// planes.
+inline Joint hyperbolic_chain(unsigned variables, bool is_skewed = false) {
   std::string steps;
   for (unsigned i = 2; i <= variables; ++i)
     steps += std::string("+(") + variable(i) + "-0.5*" + variable(i - 1) + ")^2";
-  return on_real_lines("12-12*sqrt(1+x1^2" + steps + ")", variables, true);
+  return on_real_lines("12-12*sqrt(1+x1^2" + steps + (is_skewed ? ")+x1" : ")"), variables, true);
 }
 
 /// An AR(2) chain with logistic steps.

@@ -15,6 +15,10 @@ double log_banana(const double* x) {
   return -(square(1 - x[0]) + 100 * square(x[1] - x[0] * x[0])) * (1.0 / 20);
 }
 
+double log_four_modes(const double* x) {
+  return -(square(x[0] * x[0] + x[1] - 11) + square(x[0] + x[1] * x[1] - 7)) * (1.0 / 100);
+}
+
 double log_correlated_normal(const double* x) {
   return -(x[0] * x[0] - 2 * 0.999 * x[0] * x[1] + x[1] * x[1]) * (0.5 / (1 - 0.999 * 0.999));
 }
@@ -80,6 +84,7 @@ void count_log_density(benchmark::State& state, const JointCase& one,
 void register_joint() {
   static const std::vector<JointCase> kJointCases = {
       {"banana_2d", banana(), log_banana, {1, 1}, false},
+      {"four_modes_2d", four_modes(), log_four_modes, {3, 2}, false},
       {"correlated_normal_2d", correlated_normal(), log_correlated_normal, {0, 0}, true},
       {"normal_chain_4d", normal_chain(4), log_normal_chain, std::vector(4, 0.0), true},
       {"hyperbolic_chain_4d", hyperbolic_chain(4), log_hyperbolic_chain, std::vector(4, 0.0), true},
@@ -94,6 +99,8 @@ void register_joint() {
         [=](benchmark::State& state) { fill(state, normal_chain(variables)); });
     add("hyperbolic_chain/variables:" + std::to_string(variables),
         [=](benchmark::State& state) { fill(state, hyperbolic_chain(variables)); });
+    add("skewed_hyperbolic_chain/variables:" + std::to_string(variables),
+        [=](benchmark::State& state) { fill(state, hyperbolic_chain(variables, true)); });
   }
 }
 

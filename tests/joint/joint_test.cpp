@@ -17,22 +17,25 @@ double normal_quantile(const double* x) {
   return -std::expm1(-x[0] * x[0] + x[0] * x[1] - x[1] * x[1]);
 }
 
+/// Written so that no change of variables applies.
+const Joint kTiledBanana{"exp(-x^2/2-(y-x^2)^2/2)", {{"x"}, {"y", {-40, kInfinity}}}};
+
 TEST(Joint, FollowsTheDensity) {
-  EXPECT_GT(row_p_value(Sampler(Joint{"x^2+y^2 < 1", kPlane}), disc_quantile), kFalseAlarm);
+  EXPECT_GT(row_p_value(Sampler(Joint{"x^2 < 1-y^2", kPlane}), disc_quantile), kFalseAlarm);
   EXPECT_GT(row_p_value(Sampler(Joint{"exp(-x^2+x*y-y^2)", {{"x", {-40, 40}}, {"y", {-40, 40}}}}),
                         normal_quantile),
             kFalseAlarm);
   EXPECT_LT(row_p_value(Sampler(Joint{"exp(-x^2+0.8*x*y-y^2)", kPlane}), normal_quantile),
             kFalseAlarm);
   EXPECT_GT(row_p_value(
-                Sampler(Joint{"(1+x^2-x*y+y^2)^-2", kPlane}),
+                Sampler(Joint{"(1+x^2-x*y+y^2)^-2", {{"x", {-1e9, kInfinity}}, {"y"}}}),
                 [](const double* x) { return 1 / (1 + x[0] * x[0] - x[0] * x[1] + x[1] * x[1]); }),
             kFalseAlarm);
-  EXPECT_GT(row_p_value(Sampler(Joint{"exp(-x^2/2-(y-x^2)^2/2)", kPlane}),
+  EXPECT_GT(row_p_value(Sampler(kTiledBanana),
                         [](const double* x) { return normal_cdf(x[1] - x[0] * x[0]); }),
             kFalseAlarm);
   EXPECT_GT(
-      row_p_value(Sampler(Joint{"where(x+y<1, 1/sqrt(x*y), 0)", {{"x", {0, 1}}, {"y", {0, 1}}}}),
+      row_p_value(Sampler(Joint{"where(x<1-y, 1/sqrt(x*y), 0)", {{"x", {0, 1}}, {"y", {0, 1}}}}),
                   [](const double* x) { return x[0] + x[1]; }),
       kFalseAlarm);
 }
@@ -84,8 +87,11 @@ TEST(Joint, ReachesTenVariablesWhenLogConcave) {
               true};
   for (const char name : std::string("abcdefghij"))
     chain.variables.push_back({std::string(1, name)});
+  // A finite end, however far, rules out a radius and a direction.
+  chain.variables[0].domain.low = -1e3;
   chain.effort = 0.05;
   const Sampler sampler(chain);
+  EXPECT_TRUE(sampler.model().factors.empty());
   EXPECT_GT(sampler.facts().acceptance, 0.1);
   // The steps have no favoured direction.
   EXPECT_GT(row_p_value(sampler,
@@ -93,6 +99,22 @@ TEST(Joint, ReachesTenVariablesWhenLogConcave) {
                           return 0.5 + std::atan2(x[9] - x[8], x[1] - x[0]) / (2 * kPi);
                         }),
             kFalseAlarm);
+}
+
+TEST(Joint, FitsPlanesAlongMoreKinksThanVariables) {
+  const Sampler sampler(
+      Joint{.density = "-abs(a) - abs(b) - abs(c) - abs(d) - abs(f) - abs(g) - abs(a+b+c+d+f+g)",
+            .variables = {{"a"}, {"b"}, {"c"}, {"d"}, {"f"}, {"g"}},
+            .is_log = true,
+            .effort = 0.05});
+  EXPECT_GT(sampler.facts().acceptance, 0.3);
+  // Seven Laplace variables add up to 0 with density 462/4096.
+  const double log_mass = std::log(128 * 462 / 4096.0);
+  std::vector<double> rows(6 * 50'000);
+  const auto proposals = static_cast<double>(sampler.fill(std::span(rows)).proposals);
+  EXPECT_GT(
+      binomial_p_value(50'000, proposals, std::exp(log_mass - sampler.facts().log_mass_upper)),
+      kFalseAlarm);
 }
 
 TEST(Joint, FactorsAreSampledApartAndAreIndependent) {
@@ -170,15 +192,14 @@ TEST(Joint, RowsColumnsThreadsAndOffsetsAgree) {
 }
 
 TEST(Joint, ThePlanIsTheSameOnOneCore) {
-  const Joint banana{"exp(-x^2/2-(y-x^2)^2/2)", kPlane};
-  const Block on_all = Sampler(banana).fingerprint();
+  const Block on_all = Sampler(kTiledBanana).fingerprint();
   cpu_set_t all;
   cpu_set_t one{};
   ASSERT_EQ(sched_getaffinity(0, sizeof(all), &all), 0);
   CPU_SET(sched_getcpu(), &one);
   ASSERT_EQ(sched_setaffinity(0, sizeof(one), &one), 0);
   EXPECT_EQ(cpu::thread_limit(0), 1U);
-  EXPECT_EQ(Sampler(banana).fingerprint().low, on_all.low);
+  EXPECT_EQ(Sampler(kTiledBanana).fingerprint().low, on_all.low);
   sched_setaffinity(0, sizeof(all), &all);
 }
 
@@ -194,6 +215,8 @@ TEST(Joint, RefusesWithTheCause) {
   EXPECT_THAT(making("x-y", square), refuses("negative"));
   EXPECT_THAT(making("x+y>3", square), refuses("no mass"));
   EXPECT_THAT(making("exp(1e16-(x-y)^2-x^2)", square), refuses("rounding"));
+  EXPECT_THAT(making("exp(-(x-1e17)^2-(x+y-1e17)^2)", {{"x", {0, kInfinity}}, {"y", {-99, 99}}}),
+              refuses("rounding"));
   EXPECT_THAT(making("x", {{"x", {0, 1}}, {"y", {1, 1}}}), refuses("domain of y"));
   EXPECT_THAT(making("x", std::vector<Variable>(11)), refuses("from 1 to 10"));
 

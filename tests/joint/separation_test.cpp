@@ -54,6 +54,32 @@ TEST(LinearForms, KeepTheDigitsOfSquaresFarFromZero) {
   EXPECT_LE(sampler.facts().log_mass_lower, std::log(2 * kPi / std::sqrt(3)));
 }
 
+TEST(LinearForms, KeepTheDigitsOfASmallVariableBesideLargeOnes) {
+  EXPECT_GT(row_p_value(
+                Sampler(Joint{"-abs(z+y) - abs(x+y) - (1e20*y)^2/2", {{"z"}, {"y"}, {"x"}}, true}),
+                [](const double* x) { return normal_cdf(1e20 * x[1]); }),
+            kFalseAlarm);
+  EXPECT_GT(row_p_value(Sampler(Joint{"-(x-1e17)^2 - (x+y-1e17)^2", kPlane, true}),
+                        [](const double* x) { return normal_cdf(x[1]); }),
+            kFalseAlarm);
+}
+
+TEST(LinearForms, PutNoSlopeOnAHeavyTailByRounding) {
+  expect_separated(
+      Sampler(Joint{"0.1*(x+0.7*y+0.3*z) - abs(x+0.3*y) - abs(0.4*y+0.3*z) - log1p((z+0.37*x)^2)",
+                    {{"x"}, {"y"}, {"z"}},
+                    true}),
+      std::log(kPi * std::pow(2 / 0.99, 2) / (0.4 + 0.09 * 0.37)));
+}
+
+TEST(LinearForms, TieOnlyThoseThatAFurtherFormIsMadeOf) {
+  const Sampler sampler(
+      Joint{"-abs(x) - abs(y-x) - abs(x+y) - abs(z-y)", {{"x"}, {"y"}, {"z"}}, true});
+  EXPECT_EQ(sampler.model().factors.size(), 2U);
+  EXPECT_GT(row_p_value(sampler, [](const double* x) { return laplace_cdf(x[2] - x[1]); }),
+            kFalseAlarm);
+}
+
 TEST(LinearForms, LeaveADomainThatCutsAcrossThem) {
   const Sampler sampler(Joint{"-abs(x+y) - abs(x-y)", {{"x", {0, 1}}, {"y"}}, true});
   EXPECT_TRUE(sampler.model().factors.empty());

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 
 #include "drape/formula/maths.hpp"
 
@@ -103,6 +104,10 @@ Quadratic Algebra::quadratic(NodeId id) const {
     }
   }
   return total;
+}
+
+double dot(const Vector& a, const Vector& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
 }
 
 std::optional<Matrix> cholesky(const Matrix& matrix, unsigned size) {

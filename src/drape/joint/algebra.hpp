@@ -55,6 +55,8 @@ class Algebra {
   std::vector<int> degrees_;
 };
 
+double dot(const Vector& a, const Vector& b);
+
 /// The lower triangular L with L Lᵀ = `matrix`, if that is positive definite.
 std::optional<Matrix> cholesky(const Matrix& matrix, unsigned size);
 

@@ -16,8 +16,9 @@ class Bounder {
   Bounder& operator=(const Bounder&) = delete;
   virtual ~Bounder() = default;
 
-  /// Bounded tiles that cover the domain.
-  virtual std::vector<Tile> first_tiles(BoxEncloser& encloser) const = 0;
+  /// The bounded tiles that cover the domain at first, by number. Some may have no mass.
+  virtual unsigned first_count() const { return 1; }
+  virtual Tile first_tile(unsigned number, BoxEncloser& encloser) const = 0;
 
   /// Two bounded halves; nothing if the tile cannot be split.
   virtual std::optional<std::array<Tile, 2>> split(const Tile& tile,

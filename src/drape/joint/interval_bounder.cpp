@@ -17,6 +17,8 @@ std::optional<double> cut_point(Domain side) {
   const double far = std::max(std::abs(side.low), std::abs(side.high));
   double size = std::abs(*middle);
   if (near == 0 && far > 0x1p-12 && far < 0x1p12) size = far / 2;
+  // A side this thin is cut only to close in on a pole, whose sliver comes off at once.
+  if (near == 0 && far < 1e-100) size = std::min(size, 0x1p-1072);
   if (near >= 1 && far == kFar) size = std::min(size, std::max(4 * near, near * near));
   return std::copysign(size, *middle);
 }
@@ -30,11 +32,11 @@ class IntervalBounder final : public Bounder {
             slice_of(log_form(log_density, true, domain, Overflow::kAvoidInSums).log_density)),
         is_flat_(is_flat) {}
 
-  std::vector<Tile> first_tiles(BoxEncloser& encloser) const override {
+  Tile first_tile(unsigned /*number*/, BoxEncloser& encloser) const override {
     Tile whole{.variables = static_cast<unsigned>(domain_.size())};
     for (unsigned i = 0; i < whole.variables; ++i) whole.box[i] = {domain_[i].low, domain_[i].high};
     bound(whole, encloser);
-    return {whole};
+    return whole;
   }
 
   std::optional<std::array<Tile, 2>> split(const Tile& tile, BoxEncloser& encloser) const override {

@@ -15,6 +15,10 @@ struct Problem {
 
   unsigned size() const { return static_cast<unsigned>(variables.size()); }
 
+  bool is_bounded(unsigned i) const {
+    return variables[i].domain.low > -kInfinity || variables[i].domain.high < kInfinity;
+  }
+
   std::vector<Interval> ranges() const {
     std::vector<Interval> result;
     for (const Variable& one : variables)

@@ -7,6 +7,7 @@ namespace drape {
 namespace {
 
 constexpr std::size_t kMostTerms = 256;
+constexpr std::size_t kMostLines = 2000;
 
 /// The leaves of the tree of `op` under `root`, from left to right; just `root` if over `most`.
 std::vector<NodeId> leaves(const Tape& tape, NodeId root, Op op, std::size_t most) {
@@ -115,24 +116,44 @@ Direction direction_of(const Vector& form) {
   return result;
 }
 
-std::optional<Matrix> bending_forms(const Tape& log_density, unsigned variables,
-                                    std::vector<Vector> forms) {
+std::vector<Quadratic> bending_lines(const Tape& log_density) {
   const Algebra algebra(log_density);
-  for (NodeId id = 0; id < log_density.size(); ++id) {
+  std::vector<Quadratic> lines;
+  for (NodeId id = 0; id < log_density.size() && lines.size() < kMostLines; ++id) {
     for (int i = 0; i < arity(log_density[id].op) && !algebra.is_linear_step(id); ++i) {
-      if (algebra.degree(log_density[id].operands[i]) != 1) continue;
-      const Direction direction =
-          direction_of(algebra.quadratic(log_density[id].operands[i]).linear);
-      const auto is_known = [&](const Vector& form) { return direction.is_along(form); };
-      if (direction.length != 0 && std::none_of(forms.begin(), forms.end(), is_known))
-        forms.push_back(direction.form);
-      if (forms.size() > variables) return {};
+      const NodeId operand = log_density[id].operands[i];
+      if (algebra.degree(operand) == 1) lines.push_back(algebra.quadratic(operand));
     }
   }
-  if (forms.size() < variables) return {};
+  return lines;
+}
+
+std::vector<Vector> bending_forms(const Tape& log_density, std::vector<Vector> forms) {
+  for (const Quadratic& line : bending_lines(log_density)) {
+    const Direction direction = direction_of(line.linear);
+    const auto is_known = [&](const Vector& form) { return direction.is_along(form); };
+    if (direction.length != 0 && std::none_of(forms.begin(), forms.end(), is_known))
+      forms.push_back(direction.form);
+  }
+  return forms;
+}
+
+std::optional<Matrix> basis_among(const std::vector<Vector>& forms, unsigned variables) {
   Matrix rows{};
-  std::copy(forms.begin(), forms.end(), rows.begin());
-  return rows;
+  std::vector<Vector> parts;
+  for (const Vector& form : forms) {
+    // What the chosen forms leave of it.
+    Vector part = form;
+    for (const Vector& earlier : parts) {
+      const double share = dot(part, earlier) / dot(earlier, earlier);
+      for (unsigned i = 0; i < variables; ++i) part[i] -= share * earlier[i];
+    }
+    if (forms.size() > variables && dot(part, part) < 1e-6) continue;
+    rows[parts.size()] = form;
+    parts.push_back(part);
+    if (parts.size() == variables) return rows;
+  }
+  return {};
 }
 
 }  // namespace drape

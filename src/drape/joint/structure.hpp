@@ -40,9 +40,13 @@ struct Direction {
 };
 Direction direction_of(const Vector& form);
 
-/// If it bends in exactly as many directions as there are variables, their forms as rows. Those in
-/// `forms` count too, and come first.
-std::optional<Matrix> bending_forms(const Tape& log_density, unsigned variables,
-                                    std::vector<Vector> forms = {});
+/// The linear nodes that it takes other functions of; only the first few thousand.
+std::vector<Quadratic> bending_lines(const Tape& log_density);
+
+/// Their directions, each once, after those in `forms`.
+std::vector<Vector> bending_forms(const Tape& log_density, std::vector<Vector> forms = {});
+
+/// As rows, the first of `forms` that are independent, if there is one for each variable.
+std::optional<Matrix> basis_among(const std::vector<Vector>& forms, unsigned variables);
 
 }  // namespace drape

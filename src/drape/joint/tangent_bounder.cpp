@@ -1,11 +1,24 @@
 #include <bit>
 
+#include "drape/envelope/cell.hpp"
 #include "drape/formula/maths.hpp"
+#include "drape/formula/rows.hpp"
 #include "drape/joint/bounder.hpp"
+#include "drape/joint/structure.hpp"
 #include "drape/joint/whiten.hpp"
 
 namespace drape {
 namespace {
+
+bool has_kink(const Tape& tape) {
+  const std::vector<bool> is_rowwise = rowwise_nodes(tape);
+  for (NodeId id = 0; id < tape.size(); ++id) {
+    // The many kinks of a sum over data blur into a curve.
+    const Op op = tape[id].op;
+    if ((op == Op::kAbs || op == Op::kMax || op == Op::kMin) && !is_rowwise[id]) return true;
+  }
+  return false;
+}
 
 class TangentBounder final : public Bounder {
  public:
@@ -13,7 +26,8 @@ class TangentBounder final : public Bounder {
                  double log_determinant)
       : domain_(domain.begin(), domain.end()),
         size_(static_cast<unsigned>(domain.size())),
-        slice_(slice_of(log_density)) {
+        slice_(slice_of(log_density)),
+        has_kink_(has_kink(log_density)) {
     if (!guess.is_diagonal) {
       frame.emplace();
       log_jacobian_ = log_determinant;
@@ -28,25 +42,21 @@ class TangentBounder final : public Bounder {
   }
 
   /// One for each orthant around the mode, as no plane can slope inward from both ends of an axis.
-  std::vector<Tile> first_tiles(BoxEncloser& encloser) const override {
-    std::vector<Tile> tiles;
-    for (unsigned orthant = 0; orthant < 1U << size_; ++orthant) {
-      Tile tile{.variables = size_, .log_jacobian = log_jacobian_};
-      Vector point{};
-      bool has_room = true;
-      for (unsigned i = 0; i < size_; ++i) {
-        tile.box[i] = frame ? Domain{-kFar, kFar} : Domain{domain_[i].low, domain_[i].high};
-        const bool is_upper = (orthant >> i & 1U) != 0;
-        (is_upper ? tile.box[i].low : tile.box[i].high) = centre_[i];
-        has_room = has_room && tile.width(i) > 0;
-        point[i] = centre_[i] + (is_upper ? 1 : -1) * std::min(deviations_[i], tile.width(i) / 2);
-      }
-      if (!has_room) continue;
-      bound(tile, point, 4, encloser);
-      if (is_loose(tile)) slope_inward(tile, encloser);
-      tiles.push_back(tile);
+  unsigned first_count() const override { return 1U << size_; }
+
+  Tile first_tile(unsigned orthant, BoxEncloser& encloser) const override {
+    Tile tile{.variables = size_, .log_jacobian = log_jacobian_};
+    Vector point{};
+    for (unsigned i = 0; i < size_; ++i) {
+      tile.box[i] = frame ? Domain{-kFar, kFar} : Domain{domain_[i].low, domain_[i].high};
+      const bool is_upper = (orthant >> i & 1U) != 0;
+      (is_upper ? tile.box[i].low : tile.box[i].high) = centre_[i];
+      if (!(tile.width(i) > 0)) return {.log_mass = -kInfinity};
+      point[i] = centre_[i] + (is_upper ? 1 : -1) * std::min(deviations_[i], tile.width(i) / 2);
     }
-    return tiles;
+    bound(tile, point, 4, encloser);
+    if (is_loose(tile)) slope_inward(tile, encloser);
+    return tile;
   }
 
   std::optional<std::array<Tile, 2>> split(const Tile& tile, BoxEncloser& encloser) const override {
@@ -148,7 +158,32 @@ class TangentBounder final : public Bounder {
       mean.value = share * sum.value;
       try_plane(tile, centre_, mean);
     }
+    blend(tile, 30, encloser);
     estimate_gap(tile, encloser);
+  }
+
+  /// Where the best plane touches along a kink, it is a mean of those on either side. This takes up
+  /// to `steps` toward that by Frank and Wolfe's method.
+  void blend(Tile& tile, int steps, BoxEncloser& encloser) const {
+    for (int step = 0; has_kink_ && step < steps && !is_loose(tile); ++step) {
+      const Vector point = centroid(tile);
+      std::optional<Tangent> touch = tangent(point, encloser);
+      if (!touch) return;
+      const Tile old = tile;
+      Interval value = Interval::point(old.log_top);
+      for (unsigned i = 0; i < size_; ++i)
+        value = value + old.slopes[i] * (point[i] - Interval::point(old.anchor(i)));
+      double last = kInfinity;
+      for (int halvings = 0; halvings < 6; ++halvings) {
+        touch->value = 0.5 * (touch->value + value);
+        for (unsigned i = 0; i < size_; ++i)
+          touch->gradient[i] = 0.5 * (old.slopes[i] + touch->gradient[i]);
+        const double log_mass = try_plane(tile, point, *touch).log_mass;
+        if (log_mass > last && last < old.log_mass) break;
+        last = log_mass;
+      }
+      if (!(tile.log_mass < old.log_mass - 0.01)) return;
+    }
   }
 
   /// The best plane touches at the centroid of its own mass. This takes `steps` toward that.
@@ -157,6 +192,7 @@ class TangentBounder final : public Bounder {
     for (int step = 0; step < steps; ++step) {
       const std::optional<Tangent> touch = tangent(point, encloser);
       const auto other = touch ? std::optional(try_plane(tile, point, *touch)) : std::nullopt;
+      bool has_arrived = true;
       for (unsigned i = 0; i < size_; ++i) {
         const auto [end, direction] = inner_end(tile, i);
         const double now = (point[i] - end) * direction;
@@ -164,8 +200,12 @@ class TangentBounder final : public Bounder {
         const double wanted = other ? (other->moments(i).first - end) * direction : 0;
         point[i] = end + direction * std::sqrt(now) *
                              std::sqrt(std::clamp(wanted, now / 4, std::max(now, 0.0) * 4));
+        has_arrived = has_arrived && std::abs(wanted - now) < 0.25 * now;
       }
+      // The little that is left to gain is not worth another pass over data.
+      if (has_arrived && slice_->cost() > 10'000) break;
     }
+    blend(tile, steps * steps, encloser);
     estimate_gap(tile, encloser);
   }
 
@@ -200,21 +240,44 @@ class TangentBounder final : public Bounder {
   std::vector<Interval> domain_;
   unsigned size_;
   SlicePointer slice_;
+  bool has_kink_;
   double log_jacobian_ = 0;
   /// In the frame's own variables.
   Vector centre_{};
   Vector deviations_{};
 };
 
-}  // namespace
-
-std::unique_ptr<Bounder> tangent_bounder(const Tape& log_density,
-                                         std::span<const Interval> domain) {
-  const std::optional<Whitening> guess = whiten(log_density, domain);
+std::unique_ptr<Bounder> in_frame(const Tape& log_density, std::span<const Interval> domain,
+                                  const std::optional<Matrix>& forms) {
+  const std::optional<Whitening> guess = whiten(log_density, domain, forms);
   const auto inverse =
       guess ? invert(guess->columns, static_cast<unsigned>(domain.size())) : std::nullopt;
   if (!inverse) return nullptr;
   return std::make_unique<TangentBounder>(log_density, domain, *guess, inverse->log_determinant);
+}
+
+double log_first_mass(const std::unique_ptr<Bounder>& bounder) {
+  if (!bounder) return kInfinity;
+  BoxEncloser encloser;
+  LogSum mass;
+  for (unsigned i = 0; i < bounder->first_count(); ++i)
+    mass.add(bounder->first_tile(i, encloser).log_mass);
+  return mass.log();
+}
+
+}  // namespace
+
+std::unique_ptr<Bounder> tangent_bounder(const Tape& log_density,
+                                         std::span<const Interval> domain) {
+  const std::vector<Vector> forms = bending_forms(log_density);
+  const auto basis = basis_among(forms, static_cast<unsigned>(domain.size()));
+  if (!basis || forms.size() == domain.size()) return in_frame(log_density, domain, basis);
+  auto whitened = in_frame(log_density, domain, {});
+  if (forms.size() > 3 * domain.size() || !has_kink(log_density)) return whitened;
+  // Curvature says little at a kink, and tiles with faces along most of the kinks may fit better.
+  auto aligned = in_frame(log_density, domain, basis);
+  return log_first_mass(aligned) < log_first_mass(whitened) ? std::move(aligned)
+                                                            : std::move(whitened);
 }
 
 }  // namespace drape

@@ -27,19 +27,21 @@ class Tiler {
       : terms_(terms),
         names_(names),
         budget_(effort * (names.size() <= 3 ? 4e7 : 2.5e8)),
+        overtime_(names.size() <= 3 ? 6 : 1),
         target_(std::min(0.02 * static_cast<double>(names.size()) / std::sqrt(effort), 0.5)) {}
 
   Tiling run() && {
-    std::vector<std::vector<Tile>> first(terms_.size());
-    in_parallel(terms_.size(), 1, [&](std::size_t term, BoxEncloser& encloser) {
-      first[term] = terms_[term]->first_tiles(encloser);
-    });
+    std::vector<std::pair<unsigned, unsigned>> numbers;
     for (unsigned term = 0; term < terms_.size(); ++term) {
-      for (Tile& tile : first[term]) {
-        tile.term = term;
-        add(tile, tiles_.size());
-      }
+      for (unsigned i = 0; i < terms_[term]->first_count(); ++i) numbers.emplace_back(term, i);
     }
+    tiles_.resize(numbers.size());
+    in_parallel(numbers.size(), 8, [&](std::size_t i, BoxEncloser& encloser) {
+      const auto [term, number] = numbers[i];
+      tiles_[i] = terms_[term]->first_tile(number, encloser);
+      tiles_[i].term = term;
+    });
+    for (std::size_t i = 0; i < tiles_.size(); ++i) add(tiles_[i], i);
     while (!is_done()) {
       // Adding up the gaps takes a pass over the tiles, so it is done once in a while.
       for (const std::size_t next = tiles_.size() + tiles_.size() / 16 + 1;
@@ -122,11 +124,22 @@ class Tiler {
     return total.log();
   }
 
+  /// The mass is bounded, but hardly a sample would be accepted, as after the few tiles that a long
+  /// sum over data affords.
+  bool is_only_loose() const {
+    const double log_mass = sum([](const Tile& /*tile*/) { return 1; });
+    const double log_far = sum([](const Tile& tile) { return tile.reaches_far() ? 1 : 0; });
+    const double log_filled = sum([](const Tile& tile) { return 1 - tile.gap; });
+    return log_mass < kInfinity && log_far - log_mass < maths::log(kMostUnproved) &&
+           log_filled - log_mass < maths::log(1e-3);
+  }
+
   bool is_done() const {
     const double spent = (static_cast<double>(work_) +
                           2 * kTileWork * static_cast<double>(tiles_.size() * names_.size())) /
                          budget_;
-    if (queue_.empty() || spent > 1 || tiles_.size() >= kMostTiles) return true;
+    if (queue_.empty() || tiles_.size() >= kMostTiles) return true;
+    if (spent > 1) return spent > overtime_ || !is_only_loose();
     if (queue_.top().log_gap == kInfinity) return false;
     const double log_mass = sum([](const Tile& /*tile*/) { return 1; });
     const double log_far =
@@ -183,12 +196,7 @@ class Tiler {
                       "for doubles to resolve.\nKeep the domain away from it.",
                       place(worst_sliver_)));
     }
-    if (share(sum(noise)) > kMostNoise) {
-      throw Refusal(fmt::format(
-          "rounding noise in the formula would distort the samples, most of all near {}.\nRewrite "
-          "it so that less cancels, and shift the variables so that the mass lies near 0.",
-          place(heaviest(noise))));
-    }
+    if (share(sum(noise)) > kMostNoise) refuse_noise(place(heaviest(noise)));
     const double slack = 1e-9 + 8 * kEpsilon * std::abs(log_mass);
     Tiling result{{},
                   sum([](const Tile& tile) { return tile.floor; }) - slack,
@@ -202,6 +210,8 @@ class Tiler {
   const std::vector<std::unique_ptr<Bounder>>& terms_;
   const std::vector<std::string>& names_;
   double budget_;
+  /// How many budgets it may spend to become usable at all.
+  double overtime_;
   double target_;
   std::deque<Tile> tiles_;
   std::priority_queue<Entry> queue_;
@@ -217,6 +227,13 @@ void refuse_undefined(const std::vector<std::string>& names, const Tile& tile) {
       fmt::format("the density is negative or undefined around {}.\nNarrow the domain, or write "
                   "where(condition, ..., 0).",
                   format_point(names, tile.middle().data())));
+}
+
+void refuse_noise(const std::string& place) {
+  throw Refusal(fmt::format(
+      "rounding noise in the formula would distort the samples, most of all near {}.\nRewrite "
+      "it so that less cancels, and shift the variables so that the mass lies near 0.",
+      place));
 }
 
 std::string format_point(const std::vector<std::string>& names, const double* x) {

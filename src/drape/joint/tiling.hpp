@@ -24,6 +24,8 @@ Tiling tile_mixture(const std::vector<std::unique_ptr<Bounder>>& terms,
 /// For a tile in the variables themselves that `is_undefined`.
 [[noreturn]] void refuse_undefined(const std::vector<std::string>& names, const Tile& tile);
 
+[[noreturn]] void refuse_noise(const std::string& place);
+
 /// Such as "x = 1, y = 2".
 std::string format_point(const std::vector<std::string>& names, const double* x);
 

@@ -171,9 +171,9 @@ std::optional<Tangent> tangent_at(const Slice& slice, std::span<const Interval> 
   return Tangent{value, gradient};
 }
 
-std::optional<Whitening> whiten(const Tape& log_density, std::span<const Interval> domain) {
-  return Whitener(log_density, domain)
-      .run(bending_forms(log_density, static_cast<unsigned>(domain.size())));
+std::optional<Whitening> whiten(const Tape& log_density, std::span<const Interval> domain,
+                                const std::optional<Matrix>& forms) {
+  return Whitener(log_density, domain).run(forms);
 }
 
 }  // namespace drape

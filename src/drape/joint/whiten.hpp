@@ -28,6 +28,8 @@ struct Whitening {
 };
 
 /// An optimiser's guess, which only says where to put planes. Nothing if it finds no mode.
-std::optional<Whitening> whiten(const Tape& log_density, std::span<const Interval> domain);
+/// With `forms`, each direction changes one of those alone.
+std::optional<Whitening> whiten(const Tape& log_density, std::span<const Interval> domain,
+                                const std::optional<Matrix>& forms);
 
 }  // namespace drape

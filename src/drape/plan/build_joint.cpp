@@ -5,8 +5,10 @@
 #include "drape/formula/log_form.hpp"
 #include "drape/formula/tidy.hpp"
 #include "drape/joint/grid.hpp"
+#include "drape/joint/logs.hpp"
 #include "drape/joint/separation.hpp"
 #include "drape/joint/structure.hpp"
+#include "drape/joint/substitution.hpp"
 #include "drape/plan/build.hpp"
 #include "drape/plan/joint_bound.hpp"
 #include "drape/plan/run.hpp"
@@ -15,6 +17,8 @@ namespace drape {
 namespace {
 
 constexpr double kLeastJointAcceptance = 1e-5;
+/// The rules for changing variables recurse as deep as a formula is long.
+constexpr std::size_t kLongestForRules = 5000;
 
 std::shared_ptr<Model> start(const std::vector<Variable>& variables) {
   if (variables.empty() || variables.size() > kMaxVariables) {
@@ -41,13 +45,13 @@ Formula formula_of(const Joint& joint) {
                                joint.tables);
 }
 
-Problem analyse(const Joint& joint) {
-  Problem problem{joint.variables};
-  const Formula formula = formula_of(joint);
-  const std::vector<Interval> ranges = problem.ranges();
-  const Tape tape = complete_squares(tidy(formula.tape(), ranges));
-  problem.log_density = complete_squares(log_form(tape, joint.is_log, ranges).log_density);
-  return problem;
+Tape tidied(const Tape& typed, const std::vector<Variable>& variables) {
+  return complete_squares(tidy(typed, Problem{variables}.ranges()));
+}
+
+Problem in_log_form(const std::vector<Variable>& variables, const Tape& tape, bool is_log) {
+  const LogForm form = log_form(tape, is_log, Problem{variables}.ranges());
+  return {variables, complete_squares(form.log_density)};
 }
 
 /// From the log scale, the number of the term that decides, and the point.
@@ -69,7 +73,9 @@ Program mixture_program(const std::vector<Tape>& terms, unsigned count) {
 std::shared_ptr<const Model> finish_by_trying(std::shared_ptr<Model> model,
                                               std::string_view advice) {
   const std::unique_ptr<Plan> plan = model->make_plan(false);
-  const auto attempts = static_cast<std::uint32_t>(4 / kLeastJointAcceptance);
+  // Fewer where each runs over many rows of data, so that a refusal still comes in seconds.
+  const auto attempts = static_cast<std::uint32_t>(std::clamp(
+      2e9 / static_cast<double>(model->program.cost() + 1), 4000.0, 4 / kLeastJointAcceptance));
   std::uint64_t count = 3;
   Tally tally = try_out(*plan, count, attempts, Backend::kCpu);
   if (!tally.is_faulty() && tally.proposals < 1000 && !model->is_opaque()) {
@@ -79,9 +85,26 @@ std::shared_ptr<const Model> finish_by_trying(std::shared_ptr<Model> model,
   if (tally.is_faulty() || model->facts.acceptance < kLeastJointAcceptance) {
     throw Refusal(
         fmt::format("the acceptance would be about {:.0e} or less, too low ever to finish.\n{}",
-                    std::min(model->facts.acceptance, kLeastJointAcceptance), advice));
+                    std::min(model->facts.acceptance, 4.0 / attempts), advice));
   }
   return model;
+}
+
+/// Tiles see rounding noise only where they fit closely, which much noise prevents. Samples do too.
+void require_quiet_samples(const Model& model, const Tape& log_density) {
+  constexpr std::size_t kRows = 3;
+  std::vector<double> rows(kRows * model.variables);
+  run(model, {rows.data(), rows.size()}, false, {.threads = 1}, Backend::kCpu, nullptr);
+  const SlicePointer slice = slice_of(log_density);
+  BoxEncloser encloser;
+  std::vector<Interval> point(model.variables);
+  for (std::size_t row = 0; row < kRows; ++row) {
+    for (unsigned i = 0; i < model.variables; ++i)
+      point[i] = Interval::point(rows[row * model.variables + i]);
+    const Interval value = encloser.at_middle(*slice, point).back();
+    if (!value.is_finite() || value.width() < 0.01) return;
+  }
+  refuse_noise(format_point(model.joint.names, rows.data()));
 }
 
 Density as_density(const Tape& tape, const std::string& name, bool is_log) {
@@ -117,18 +140,18 @@ std::shared_ptr<const Model> build_factor(const Problem& problem, double effort)
   model->view.most = 1.05;
   model->program = mixture_program(terms, model->variables);
   model->facts = {tiling.log_mass_lower, tiling.log_mass_upper, tiling.unproved_mass};
-  return finish_by_trying(std::move(model),
-                          "Raise --effort, narrow the domain, or change variables so that the "
-                          "density factors or is plainly log-concave.");
+  finish_by_trying(model,
+                   "Raise --effort, narrow the domain, or change variables so that the "
+                   "density factors or is plainly log-concave.");
+  require_quiet_samples(*model, problem.log_density);
+  return model;
 }
 
 /// From the factors' variables to the caller's.
 void compile_way_back(Model& model, const std::vector<Tape>& originals) {
   Recorder recorder;
-  std::vector<Expr> variables;
+  const std::vector<Expr> variables = variables_in(recorder, model.variables);
   std::vector<Expr> results;
-  for (unsigned i = 0; i < model.variables; ++i)
-    variables.push_back(Expr::variable(recorder, static_cast<int>(i)));
   results.reserve(originals.size());
   for (const Tape& original : originals) results.push_back(replay(original, recorder, variables));
   model.program = Program(recorder, results);
@@ -136,9 +159,9 @@ void compile_way_back(Model& model, const std::vector<Tape>& originals) {
   model.is_substituted = true;
 }
 
-std::shared_ptr<const Model> build_product(const Problem& whole, const Separation& separation,
-                                           double effort) {
-  auto model = start(whole.variables);
+std::shared_ptr<const Model> build_product(const std::vector<Variable>& variables,
+                                           const Separation& separation, double effort) {
+  auto model = start(variables);
   model->view.source = Source::kProduct;
   if (!separation.originals.empty()) compile_way_back(*model, separation.originals);
   Facts& facts = model->facts;
@@ -171,6 +194,34 @@ std::shared_ptr<const Model> build_grid(std::vector<Variable> variables, const T
       {recorder.tape(log(copy_nodes(tape, recorder).back()).id_in(recorder))}, model->variables);
   model->facts = {log_mass.low, log_mass.high};
   return finish_by_trying(std::move(model), "Narrow the domain to where the table has its mass.");
+}
+
+/// Null if the new variables are refused for a reason that need not hold in the caller's.
+std::shared_ptr<const Model> try_substituted(const Joint& joint, const Separation& separation) {
+  try {
+    return build_product(joint.variables, separation, joint.effort);
+  } catch (const Refusal& refusal) {
+    const std::string_view text = refusal.what();
+    if (!text.starts_with("the mass is infinite:")) return nullptr;
+    // Its advice names a variable that the caller does not have.
+    throw Refusal(fmt::format("{}\nNarrow the domain, or check the formula's signs and powers.",
+                              text.substr(0, text.find('\n'))));
+  }
+}
+
+/// Null unless the density factors in variables that are not linear forms of its own.
+std::shared_ptr<const Model> try_curved(const Joint& joint, const Tape& tape) {
+  if (tape.size() > kLongestForRules) return nullptr;
+  Problem problem{joint.variables};
+  problem.log_density = complete_squares(expand_logs(tape, joint.is_log, problem.ranges()));
+  Separation separation = separate(problem, Rules::kAll);
+  if (separation.needed != Rules::kAll) return nullptr;
+  for (Separation::Part& part : separation.parts) {
+    // A factor of one variable is put in that form when it is built.
+    if (part.problem.size() > 1)
+      part.problem = in_log_form(part.problem.variables, part.problem.log_density, true);
+  }
+  return try_substituted(joint, separation);
 }
 
 std::shared_ptr<const Model> finish_plain(std::shared_ptr<Model> model,
@@ -206,15 +257,19 @@ std::shared_ptr<const Model> build_joint(const Joint& joint) {
         as_density(formula_of(joint).tape(), joint.variables[0].name, joint.is_log),
         joint.variables[0].domain);
   }
-  if (const Tape tape = formula_of(joint).tape();
-      !joint.is_log && lone_table(tape) != nullptr && tape.size() == joint.variables.size() + 1) {
-    return build_grid(joint.variables, tape);
+  const Tape typed = formula_of(joint).tape();
+  if (!joint.is_log && lone_table(typed) != nullptr && typed.size() == joint.variables.size() + 1)
+    return build_grid(joint.variables, typed);
+  const Tape tape = tidied(typed, joint.variables);
+  if (auto model = try_curved(joint, tape)) return model;
+  const Problem problem = in_log_form(joint.variables, tape, joint.is_log);
+  if (const Separation linear = separate(problem, Rules::kLinear); !linear.originals.empty()) {
+    if (auto model = try_substituted(joint, linear)) return model;
   }
-  const Problem problem = analyse(joint);
-  const Separation separation = separate(problem);
+  const Separation separation = separate(problem, Rules::kNone);
   if (separation.parts.size() == 1) return build_factor(problem, joint.effort);
   try {
-    return build_product(problem, separation, joint.effort);
+    return build_product(joint.variables, separation, joint.effort);
   } catch (const Refusal&) {
     // Two factors may each be negative where their product is not.
     const auto has_sign = [](const Separation::Part& part) {
@@ -227,7 +282,8 @@ std::shared_ptr<const Model> build_joint(const Joint& joint) {
 
 std::shared_ptr<const Model> build_joint_plain(const Joint& joint, const JointProposal& proposal,
                                                std::optional<double> bound) {
-  const Problem problem = analyse(joint);
+  const Tape tape = tidied(formula_of(joint).tape(), joint.variables);
+  const Problem problem = in_log_form(joint.variables, tape, joint.is_log);
   auto model = start(joint.variables);
   model->program = mixture_program({problem.log_density}, model->variables);
   const auto given = bound ? std::optional(log_of_bound(*bound)) : std::nullopt;

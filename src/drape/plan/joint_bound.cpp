@@ -42,7 +42,7 @@ Summit find_summit(const Model& model, const Tape& tape, const std::vector<Inter
     queue.emplace(tile.log_top, -static_cast<std::ptrdiff_t>(tiles.size()));
     tiles.push_back(tile);
   };
-  add(bounder->first_tiles(encloser)[0]);
+  add(bounder->first_tile(0, encloser));
   while (!queue.empty() &&
          static_cast<double>(encloser.work() + 200 * tiles.size()) < kSearchWork) {
     const auto [top, place] = queue.top();

@@ -29,6 +29,9 @@ target_link_libraries(sampling_test PRIVATE PkgConfig::HWY)
 drape_add_test(tables tables/discrete_test.cpp tables/table_test.cpp)
 target_compile_options(tables_test PRIVATE -O0)
 
+drape_add_test(inspection picture/picture_test.cpp)
+target_compile_options(inspection_test PRIVATE -O0)
+
 find_package(Python3 REQUIRED)
 add_test(NAME program COMMAND Python3::Interpreter -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR}/cli)
 set_tests_properties(program PROPERTIES ENVIRONMENT DRAPE=$<TARGET_FILE:drape_program>)

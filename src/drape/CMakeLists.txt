@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp formula/*.cpp envelope/*.cpp joint/*.cpp
-                                   plan/*.cpp cpu/*.cpp io/*.cpp)
+                                   plan/*.cpp cpu/*.cpp io/*.cpp picture/*.cpp stats/*.cpp)
 add_library(drape ${sources})
 add_library(drape::drape ALIAS drape)
 

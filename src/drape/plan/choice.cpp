@@ -70,6 +70,16 @@ double sample_cost(const Model& model) {
   return 0.6 + (1.003 - acceptance) * (20 + evaluation) / acceptance;
 }
 
+std::uint64_t affordable_samples(const Model& model, std::uint64_t most, double seconds) {
+  return static_cast<std::uint64_t>(
+      std::min(std::max(1e9 * seconds / sample_cost(model), 10.0), static_cast<double>(most)));
+}
+
+std::vector<Backend> available_backends(const Model& model) {
+  if (!has_kernels(model) || !cuda_obstacle().empty()) return {Backend::kCpu, Backend::kReference};
+  return {Backend::kCudaFused, Backend::kCudaRounds, Backend::kCpu, Backend::kReference};
+}
+
 Backend choose_backend(const Model& model, std::uint64_t count, const Draw& draw, bool to_device) {
   require_feasible(model, count, draw);
   Backend backend = draw.backend;

@@ -9,6 +9,12 @@ inline bool is_cuda(Backend backend) { return backend >= Backend::kCuda; }
 /// About how long one sample takes on one core, in nanoseconds. It only guides scheduling.
 double sample_cost(const Model& model);
 
+/// `most` samples, or about as many as one core draws in that time; at least 10.
+std::uint64_t affordable_samples(const Model& model, std::uint64_t most, double seconds);
+
+/// Those that can run this model here, with kReference last; never kAuto or kCuda.
+std::vector<Backend> available_backends(const Model& model);
+
 /// The backend that will run a job: never kAuto or kCuda. Throws if the job cannot be done.
 Backend choose_backend(const Model& model, std::uint64_t count, const Draw& draw, bool to_device);
 

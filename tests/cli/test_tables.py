@@ -72,6 +72,7 @@ class Tables(ProgramTest):
             ("0,1\n1,\n2,1\n", "line 2: column 2 is empty"),
             ("0,2,1\n1,3,1\n", "line 2: the bin from 1 to 3 overlaps"),
             ("0,1,5\n1,10,1\n", "--as counts"),
+            ("y,x\n5,0\n1,2\n", "Give their order with --columns"),
             ("1,2,3,4\n5,6,7,8\n", "--columns"),
         ):
             self.assertIn(says, self.refusal("--table", self.holding("bad.csv", text)))

@@ -81,6 +81,18 @@ TEST_F(TextFile, ALoneCommaIsReadOnlyWhereItsMeaningIsPlain) {
   expect_refusal("1,5;2\n1.234;3\n", "line 2: '1,5' on line 1 has a comma");
 }
 
+TEST_F(TextFile, APointAmongSemicolonsMayGroupThousands) {
+  expect_refusal("1;12\n10;1.400\n", "line 2: among semicolons, the point in '1.400'");
+  EXPECT_EQ(read_columns(holding("0.5;1.400\n"), {"2"}).values, (Values{{1.4}}));
+  EXPECT_EQ(read_columns(holding("1,1.400\n")).values, (Values{{1}, {1.4}}));
+}
+
+TEST_F(TextFile, OnlyColumnsOfWordsArePassedOver) {
+  EXPECT_EQ(read_columns(holding("id,x,note\na,1.5,\nb,2,hot\n")).values, (Values{{1.5, 2}}));
+  for (const std::string cell : {"12%", "NA", "", "$3"})
+    expect_refusal("x,y\n1.5," + cell, "line 2: ");
+}
+
 TEST_F(TextFile, NoBadRowIsDropped) {
   for (const std::string bad : {"1.5,nan", "1.5,", ",2.5", "1.5", "1.5,2,3", "1.5,2.x", "1.5x,2",
                                 "#N/A,2", "NA,NA", "1.5,1e999", "inf,2", "1.5,\"2", "Total,9"}) {
@@ -90,6 +102,7 @@ TEST_F(TextFile, NoBadRowIsDropped) {
   }
   expect_refusal("k\nabout 1\n2\n3\n", "line 2: ");
   expect_refusal("k\n\xEF\xBC\x91\n2\n3\n", "line 2: ");
+  expect_refusal("k\n\"\"\n2\n3\n", "line 2: ");
   expect_refusal("1.5x\n2\n3\n", "line 1: ");
   expect_refusal("k\n1\n\"\"\n3\n", "line 3: column 1 is empty");
   expect_refusal("k\n1\n2\nk\n3\n", "line 4: column 1 holds 'k'");

@@ -62,6 +62,10 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+bool matches_loosely(std::string_view header, std::string_view name) {
+  return lower_case(trimmed(header.substr(0, header.find_first_of("([")))) == lower_case(name);
+}
+
 void split_cells(std::string_view line, char separator, std::vector<std::string>& cells) {
   const bool by_blanks = separator == ' ';
   boost::escaped_list_separator<char> next_cell("", by_blanks ? " \t" : std::string(1, separator),

@@ -14,6 +14,9 @@ std::string_view trimmed(std::string_view text);
 /// Changes ASCII letters only.
 std::string lower_case(std::string_view text);
 
+/// Whether `header` is `name`, but for case and a unit in brackets.
+bool matches_loosely(std::string_view header, std::string_view name);
+
 /// Replaces `cells` with those of `line`, trimmed and without their quotes. A space as the
 /// separator stands for any run of spaces and tabs.
 void split_cells(std::string_view line, char separator, std::vector<std::string>& cells);

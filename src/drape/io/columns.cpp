@@ -6,7 +6,6 @@
 #include <cerrno>
 #include <charconv>
 #include <filesystem>
-#include <numeric>
 #include <system_error>
 
 #include "drape/error.hpp"
@@ -14,13 +13,6 @@
 #include "drape/io/readers.hpp"
 
 namespace drape {
-namespace {
-
-bool matches_loosely(std::string_view header, std::string_view name) {
-  return lower_case(trimmed(header.substr(0, header.find_first_of("([")))) == lower_case(name);
-}
-
-}  // namespace
 
 std::string Array::place(const std::string& path, std::size_t index) const {
   std::vector<std::size_t> entry(shape.size());
@@ -102,8 +94,10 @@ std::size_t ColumnReader::pick(std::string_view name_or_number) const {
 }
 
 std::vector<std::size_t> ColumnReader::pick_all(const std::vector<std::string>& wanted) const {
-  std::vector<std::size_t> picked(wanted.empty() ? width_ : 0);
-  std::iota(picked.begin(), picked.end(), 0);
+  std::vector<std::size_t> picked;
+  for (std::size_t column = 0; wanted.empty() && column < width_; ++column) {
+    if (!word_columns_.contains(column)) picked.push_back(column);
+  }
   for (const std::string& column : wanted) picked.push_back(pick(column));
   return picked;
 }
@@ -128,12 +122,14 @@ void ColumnReader::read(std::span<const std::size_t> picked, std::size_t most, C
 
 Array ColumnReader::read_array(std::size_t most) {
   Columns columns;
-  read(pick_all({}), most / width_ + 1, columns);
-  require_at_most(columns.rows() * width_, most);
-  Array array{{columns.rows()}, std::vector<double>(columns.rows() * width_)};
-  if (width_ > 1) array.shape.push_back(width_);
+  const std::vector<std::size_t> picked = pick_all({});
+  const std::size_t width = picked.size();
+  read(picked, most / width + 1, columns);
+  require_at_most(columns.rows() * width, most);
+  Array array{{columns.rows()}, std::vector<double>(columns.rows() * width)};
+  if (width > 1) array.shape.push_back(width);
   for (std::size_t i = 0; i < array.values.size(); ++i)
-    array.values[i] = columns.values[i % width_][i / width_];
+    array.values[i] = columns.values[i % width][i / width];
   return array;
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -74,7 +75,7 @@ class ColumnReader {
   /// The column with that name, or that number from 1.
   std::size_t pick(std::string_view name_or_number) const;
 
-  /// Each of those; every column if there are none.
+  /// Each of those; if there are none, every column but those of words alone.
   std::vector<std::size_t> pick_all(const std::vector<std::string>& wanted) const;
 
   /// For messages: "3 columns (x, y, z)".
@@ -107,6 +108,7 @@ class ColumnReader {
   std::size_t width_ = 0;
   std::size_t heading_lines_ = 0;
   bool has_guessed_commas_ = false;
+  std::set<std::size_t> word_columns_;
   /// The lines that may name the columns, the likeliest first; each has `width_` names.
   std::vector<std::vector<std::string>> headers_;
 };
@@ -114,8 +116,8 @@ class ColumnReader {
 /// A whole file of any shape. Refuses more than `most` numbers.
 Array read_array(const std::string& path, std::size_t most, Commas commas);
 
-/// All the rows of the columns that `wanted` picks by name or number; of every column if it is
-/// empty.
+/// All the rows of the columns that `wanted` picks by name or number, as in
+/// `ColumnReader::pick_all`.
 Columns read_columns(const std::string& path, const std::vector<std::string>& wanted = {});
 
 }  // namespace drape

@@ -88,7 +88,7 @@ struct Cut {
   bool is_header(std::size_t line) const {
     const Cells& names = cells[line];
     if (names.size() < used_width || names.size() > width) return false;
-    if (used_width == 1 && has_number_among_words(names[0])) return false;
+    if (used_width == 1 && (names[0].empty() || has_number_among_words(names[0]))) return false;
     // An unnamed index, then columns numbered from 0, as pandas writes them.
     bool is_numbered = names.size() > 1 && names[0].empty();
     for (std::size_t c = 1; c < names.size(); ++c) is_numbered &= names[c] == std::to_string(c - 1);
@@ -154,10 +154,22 @@ bool may_be_row(const Cut& cut, std::size_t line, bool is_above_header) {
   Cells cells = cut.cells[line];
   const bool fits = cells.size() == cut.width;
   std::erase(cells, "");
+  if (cells.empty()) return !is_above_header;
   if (std::all_of(cells.begin(), cells.end(), is_value)) return true;
   if (is_above_header) return false;
   return starts_like_number(cells.front()) ||
          (fits && std::any_of(cells.begin(), cells.end(), has_number_among_words));
+}
+
+bool holds_words(const Cut& cut, std::span<const Line> lines, std::size_t column) {
+  bool is_filled = false;
+  for (std::size_t i = cut.first_row; i < lines.size(); ++i) {
+    if (lines[i].is_comment || column >= cut.cells[i].size()) continue;
+    const std::string& cell = cut.cells[i][column];
+    if (is_value(cell) || cell.find_first_of("0123456789") != std::string::npos) return false;
+    is_filled = is_filled || !cell.empty();
+  }
+  return is_filled;
 }
 
 }  // namespace
@@ -187,6 +199,9 @@ Layout find_layout(const std::string& path, std::span<const Line> lines, Commas 
     layout.headers.push_back(cut.cells[cut.first_row - 1]);
   }
   for (Cells& names : layout.headers) names.resize(layout.width);
+  for (std::size_t column = 0; column < layout.width; ++column) {
+    if (holds_words(cut, lines, column)) layout.word_columns.insert(column);
+  }
   return layout;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -25,6 +26,8 @@ struct Layout {
   std::size_t first_row = 0;
   /// The lines that may name the columns, nearest to the rows first.
   std::vector<std::vector<std::string>> headers;
+  /// The columns of labels or remarks: words, and nothing that may be a damaged number.
+  std::set<std::size_t> word_columns;
   /// The commas were taken for separators on the evidence that kSeparateKeys asks for.
   bool has_guessed_commas = false;
 };

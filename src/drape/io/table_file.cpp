@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <numeric>
+#include <algorithm>
+#include <array>
+#include <cmath>
 
 #include "drape/error.hpp"
 #include "drape/formula/formula.hpp"
+#include "drape/io/cells.hpp"
 #include "drape/io/columns.hpp"
 #include "drape/row_checks.hpp"
 #include "drape/weights.hpp"
@@ -25,6 +28,12 @@ auto naming(const std::string& path, Place place, Make make) {
   }
 }
 
+bool names_weights(const std::string& header) {
+  constexpr std::array<std::string_view, 8> kNames = {"weight",      "weights", "count", "counts",
+                                                      "probability", "prob",    "pdf",   "y"};
+  return std::ranges::any_of(kNames, [&](auto name) { return matches_loosely(header, name); });
+}
+
 /// The rows of some columns, with the reader that knows their places.
 struct Rows : Columns {
   /// From `fewest` to `fewest` + 1 columns are `wanted`, for the reason that `use` gives.
@@ -40,6 +49,12 @@ struct Rows : Columns {
     reader->read(picked, most_rows + 1, *this);
     if (rows() > most_rows)
       throw Refusal(fmt::format("{} has more rows than the limit of {}", path, most_rows));
+    if (wanted.empty() && names_weights(names.front()) && !names_weights(names.back())) {
+      throw Refusal(fmt::format(
+          "{}: the last column, '{:.60}', would be read as the density, but '{:.60}' looks like "
+          "it.\nGive their order with --columns, the density or weight last.",
+          path, names.back(), names.front()));
+    }
   }
 
   template <class Make>

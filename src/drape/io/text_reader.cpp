@@ -18,12 +18,12 @@ constexpr std::size_t kLongestLine = 1U << 18U;
 constexpr std::size_t kOpeningLines = 500;
 constexpr std::size_t kOpeningBytes = 1U << 18U;
 
-/// Whether the comma of a number may group thousands, as in 12,345.
+/// Whether the comma or point of a number may group thousands, as in 12,345.
 bool may_group_thousands(std::string_view cell) {
-  cell.remove_prefix(cell.find_first_of("0123456789,"));
-  const std::size_t comma = cell.find(',');
-  return comma >= 1 && comma <= 3 && cell[0] != '0' && cell.size() == comma + 4 &&
-         cell.find_first_not_of("0123456789,") == std::string_view::npos;
+  cell.remove_prefix(cell.find_first_of("0123456789,."));
+  const std::size_t mark = cell.find_first_of(",.");
+  return mark >= 1 && mark <= 3 && cell[0] != '0' && cell.size() == mark + 4 &&
+         cell.find_first_not_of("0123456789,.") == std::string_view::npos;
 }
 
 /// Cuts off a comment at the end of the line, or marks the whole line as one.
@@ -58,6 +58,7 @@ class TextReader final : public ColumnReader {
     has_guessed_commas_ = layout.has_guessed_commas;
     separator_ = layout.separator;
     width_ = layout.width;
+    word_columns_ = std::move(layout.word_columns);
     headers_ = std::move(layout.headers);
     for (; next_ < layout.first_row; ++next_) heading_lines_ += opening_[next_].is_comment ? 0 : 1;
   }
@@ -126,17 +127,29 @@ class TextReader final : public ColumnReader {
     // The first rows' other columns show the decimal mark too.
     for (std::size_t column = 0; is_opening && column < width_; ++column) {
       const std::string& cell = cells_[column];
-      if (cell.find(',') != std::string::npos && read_number(cell) && !may_group_thousands(cell))
-        note_any_comma(cell);
+      if (!read_number(cell) || cell.find_first_of(",.") == std::string::npos ||
+          may_group_thousands(cell))
+        continue;
+      note_any_comma(cell);
+      is_point_decimal_ |= cell.find('.') != std::string::npos;
     }
     return true;
+  }
+
+  /// Spreadsheets separate by semicolons just where the comma is the decimal mark.
+  bool expects_commas() const { return separator_ == ';' && width_ > 1; }
+
+  void note_any_point(const std::string& cell) {
+    if (is_point_decimal_ && point_.number != 0) return;
+    if (cell.find('.') == std::string::npos) return;
+    if (point_.number == 0) point_ = {line_.number, cell};
+    is_point_decimal_ |= !expects_commas() || !may_group_thousands(cell);
   }
 
   void note_any_comma(const std::string& cell) {
     if (cell.find(',') == std::string::npos) return;
     if (comma_.number == 0) comma_ = {line_.number, cell};
-    // Spreadsheets separate by semicolons just where the comma is the decimal mark.
-    is_comma_decimal_ |= (separator_ == ';' && width_ > 1) || !may_group_thousands(cell);
+    is_comma_decimal_ |= expects_commas() || !may_group_thousands(cell);
   }
 
   double number_in(std::size_t column) {
@@ -144,9 +157,7 @@ class TextReader final : public ColumnReader {
     const std::optional<double> value = read_number(cell);
     if (!value || !std::isfinite(*value)) refuse(line_.number, not_finite(cell, column));
     note_any_comma(cell);
-    if (point_.number == 0 && cell.find('.') != std::string::npos) {
-      point_ = {line_.number, cell};
-    }
+    note_any_point(cell);
     if (comma_.number != 0 && point_.number != 0) {
       refuse(line_.number,
              fmt::format("'{}' on line {} has a comma, and '{}' on line {} a point.\nUse one "
@@ -161,7 +172,15 @@ class TextReader final : public ColumnReader {
       for (std::size_t i = 0; i < picked.size(); ++i) out.values[i].push_back(number_in(picked[i]));
       out.lines.push_back(line_.number);
     }
-    if (out.rows() < most && comma_.number != 0 && !is_comma_decimal_) {
+    if (out.rows() == most) return;
+    if (point_.number != 0 && !is_point_decimal_) {
+      refuse(
+          point_.number,
+          fmt::format("among semicolons, the point in '{}' may mark decimals or thousands.\nWrite "
+                      "decimal commas or separate by commas, and use no thousands separator.",
+                      point_.text));
+    }
+    if (comma_.number != 0 && !is_comma_decimal_) {
       refuse(comma_.number,
              fmt::format("the comma in '{}' may mark decimals or thousands.\nWrite the numbers "
                          "with a decimal point, and no thousands separator.",
@@ -182,6 +201,7 @@ class TextReader final : public ColumnReader {
   Line comma_;
   Line point_;
   bool is_comma_decimal_ = false;
+  bool is_point_decimal_ = false;
 };
 
 }  // namespace

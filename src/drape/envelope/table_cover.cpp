@@ -13,6 +13,11 @@ namespace {
 
 /// The share of the mass that the gaps may add up to.
 constexpr double kGap = 3e-4;
+/// Past this many cells the gaps may grow, up to kWidestGap, so that a rough curve fits in memory.
+constexpr double kManyCells = 0x1p18;
+constexpr double kWidestGap = 0.5;
+/// Below this, rounding alone makes a gap that no halving closes.
+constexpr double kLeastScale = 1e-312;
 
 /// A segment moves one way and bends one way, so it stays between its ends, and within twice its
 /// middle's distance from their chord.
@@ -58,6 +63,14 @@ Cell cell_on(const TableData& table, std::size_t segment, double low, double hig
 
 double gap_of(const Cell& cell) { return cell.ceiling.mean() - cell.floor.mean(); }
 
+void require_digits(const Cell& cell, const std::string& variable) {
+  if (cell.log_scale >= maths::log(kLeastScale)) return;
+  throw Refusal(
+      fmt::format("near {} = {:.9g} the table is below {}, where doubles lose their "
+                  "digits.\nMultiply its values by a constant.",
+                  variable, cell.low, kLeastScale));
+}
+
 }  // namespace
 
 Cover cover_table(const TableData& table, Domain domain, const std::string& variable) {
@@ -76,13 +89,15 @@ Cover cover_table(const TableData& table, Domain domain, const std::string& vari
     before = cells.size();
     cover.log_mass_lower = log_floor_mass(cells);
     cover.log_mass_upper = log_ceiling_mass(cells);
-    if (!(cover.log_mass_upper - cover.log_mass_lower > kGap)) break;
-    const double allowed =
-        cover.log_mass_upper + maths::log(kGap / 2 / static_cast<double>(before));
+    const double excess = std::max(static_cast<double>(before) / kManyCells, 1.0);
+    const double gap = std::min(kGap * excess * excess * excess, kWidestGap);
+    if (!(cover.log_mass_upper - cover.log_mass_lower > gap)) break;
+    const double allowed = cover.log_mass_upper + maths::log(gap / 2 / static_cast<double>(before));
     std::vector<Cell> finer;
     for (const Cell& cell : cells) {
       const auto middle = split_point(cell.low, cell.high);
       if (middle && cell.log_unit() + maths::log(gap_of(cell)) > allowed) {
+        require_digits(cell, variable);
         const std::size_t segment = table.cell_of(0, cell.low);
         finer.push_back(cell_on(table, segment, cell.low, *middle, variable));
         finer.push_back(cell_on(table, segment, *middle, cell.high, variable));

@@ -1,5 +1,6 @@
 """Runs clang-tidy on every C and C++ file of a build, and so on the headers that they include.
 
+The second argument is the wheel's build, which adds the Python bindings.
 It cannot parse the CUDA toolkit, so it sees the kernels through their tests on the host.
 """
 
@@ -29,6 +30,8 @@ def main() -> int:
     # The tests build the examples against an installed drape.
     lists = [*build.glob("installed/*/compile_commands.json"), build / "compile_commands.json"]
     entries = [entry for path in lists for entry in json.loads(path.read_text())]
+    bindings = json.loads((Path(sys.argv[2]) / "compile_commands.json").read_text())
+    entries += [entry for entry in bindings if "/src/python/" in entry["file"]]
     files = {
         e["file"]: flags_of(e["command"]) for e in entries if e["file"].endswith((".c", ".cpp"))
     }

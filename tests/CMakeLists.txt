@@ -20,6 +20,7 @@ include(joint/joint.cmake)
 include(kernels/kernels.cmake)
 include(io/io.cmake)
 include(interfaces/interfaces.cmake)
+include(docs/docs.cmake)
 
 drape_add_test(sampling draw/bits_test.cpp draw/envelope_view_test.cpp draw/view_test.cpp
                plan/family_test.cpp cpu/schedule_test.cpp

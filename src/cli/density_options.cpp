@@ -43,7 +43,7 @@ void convert_numbers(const DensityWords& words, DensityOptions& options) {
     throw Refusal("--effort needs several variables; the envelope of one has no such setting");
   }
   if (words.effort) options.effort = parse_number(*words.effort, options.constants, "--effort");
-  if (words.bound && !options.proposal) throw Refusal("--bound needs --proposal");
+
   if (words.bound) options.bound = parse_number(*words.bound, options.constants, "--bound");
 }
 
@@ -96,12 +96,6 @@ void convert_given(const DensityWords& words, DensityOptions& options) {
   for (const std::string& text : words.ranges) convert_range(text, options);
 }
 
-void require_plain_integers(const DensityOptions& options) {
-  if (!options.is_integer || (options.width() == 1 && options.given.empty() && !options.proposal))
-    return;
-  throw Refusal("--integer takes one variable, and cannot go with --given or --proposal");
-}
-
 }  // namespace
 
 void DensityOptions::require_inputs_kept(std::string_view option, const std::string& output) const {
@@ -114,17 +108,17 @@ void DensityOptions::require_inputs_kept(std::string_view option, const std::str
 }
 
 DensityOptions convert_density(const DensityWords& words) {
-  DensityOptions options{.formula = words.formula.value_or(""),
-                         .is_log = words.is_log,
-                         .is_integer = words.is_integer,
-                         .proposal = words.proposal,
-                         .inputs = words.data};
+  DensityOptions options{{.formula = words.formula.value_or(""),
+                          .is_log = words.is_log,
+                          .is_integer = words.is_integer,
+                          .proposal = words.proposal}};
+  options.inputs = words.data;
   convert_domains(words, options);
   convert_tables(words, options);
   if (options.domains.empty()) options.domains.emplace_back();
   convert_numbers(words, options);
   convert_given(words, options);
-  require_plain_integers(options);
+
   options.data = read_data(words.data, options.formula);
   return options;
 }

@@ -6,15 +6,11 @@
 
 #include "drape/drape.hpp"
 #include "drape/io/table_file.hpp"
+#include "drape/recipe.hpp"
 
 namespace drape::cli {
 
-/// A variable, and the ends of its domain: formulas, which may use the parameters.
-struct DomainOption {
-  std::string name = "x";
-  std::string low = "-inf";
-  std::string high = "inf";
-};
+using DomainOption = Recipe::Range;
 
 /// A parameter that each sample takes from a file.
 struct GivenOption {
@@ -24,22 +20,12 @@ struct GivenOption {
   std::optional<Domain> range;
 };
 
-/// The options that say what to sample, checked and converted, with their files read.
-struct DensityOptions {
-  /// For a table alone, a call of it. Empty for weights.
-  std::string formula;
-  bool is_log = false;
-  bool is_integer = false;
-  /// At least one, in the order of the output.
-  std::vector<DomainOption> domains;
+/// The options that say what to sample, checked and converted, with their files read. The formula
+/// of a table alone is a call of it.
+struct DensityOptions : Recipe {
   std::vector<GivenOption> given;
-  Constants constants;
-  Data data;
-  Tables tables;
+  /// In place of a formula.
   std::optional<WeightList> weights;
-  std::optional<std::string> proposal;
-  std::optional<double> bound;
-  double effort = 1;
   /// The files that are read, which no output may replace.
   std::vector<std::string> inputs;
 

@@ -79,14 +79,8 @@ void stand_alone(const Table& table, DensityOptions& options) {
                     domains.size(), domains.size() == 1 ? "" : "s"));
   }
   std::vector<std::string> names;
-  for (unsigned i = 0; i < domains.size(); ++i) {
-    DomainOption& domain = domains[i];
-    names.push_back(domain.name);
-    // Outside its points a table is zero, which as a log would mean a density of one.
-    if (!options.is_log) continue;
-    domain.low = fmt::format("max({}, {})", domain.low, table.support(i).low);
-    domain.high = fmt::format("min({}, {})", domain.high, table.support(i).high);
-  }
+  names.reserve(domains.size());
+  for (const DomainOption& domain : domains) names.push_back(domain.name);
   options.domains = std::move(domains);
   options.formula = fmt::format("{}({})", kLoneName, fmt::join(names, ", "));
 }
@@ -98,7 +92,7 @@ void convert_weights(const DensityWords& words, DensityOptions& options) {
        {!words.domains.empty(), "--domain"},
        {!words.given.empty(), "--given"},
        {!words.data.empty(), "--data"},
-       {words.proposal.has_value(), "--proposal"},
+       {words.proposal || words.bound, "--proposal or --bound"},
        {words.is_log, "--log"},
        {words.is_integer, "--integer"},
        {words.columns.size() > 1, "a second --columns"}}};

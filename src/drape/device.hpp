@@ -18,8 +18,9 @@ std::string cuda_obstacle();
 /// How many GPUs this process can use; 0 if CUDA cannot run.
 int cuda_device_count();
 
-/// Makes a GPU the calling thread's current device. Nothing else in drape changes it.
-void use_cuda_device(int number);
+/// Makes a GPU the calling thread's current device, and returns the one before. Nothing else in
+/// drape changes it.
+int use_cuda_device(int number);
 
 /// Memory that the current device can reach.
 template <class Real>

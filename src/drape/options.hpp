@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -55,6 +56,8 @@ struct Draw {
   Backend backend = Backend::kAuto;
   /// The most CPU threads to use; 0 for one per core.
   unsigned threads = 0;
+  /// A long call runs this on the calling thread several times a second. Throw from it to stop.
+  std::function<void()> poll = {};
 };
 
 /// What a call did.

@@ -16,6 +16,8 @@ namespace {
 
 using Axes = std::vector<std::vector<double>>;
 
+constexpr std::array<std::string_view, 5> kNames{"linear", "step", "log-log", "log-y", "log-x"};
+
 /// Edges that differ by less than this share of a bin's width are one edge, written twice.
 constexpr double kSameEdge = 1e-6;
 
@@ -116,8 +118,9 @@ void require_logs(const std::vector<double>& x, const std::vector<double>& y, In
 
 }  // namespace
 
+std::string_view name_of(Interpolation rule) { return kNames.at(static_cast<std::size_t>(rule)); }
+
 Interpolation parse_interpolation(std::string_view name) {
-  constexpr std::array<std::string_view, 5> kNames{"linear", "step", "log-log", "log-y", "log-x"};
   const auto* const found = std::ranges::find(kNames, name);
   if (found != kNames.end()) return static_cast<Interpolation>(found - kNames.begin());
   throw Refusal(

@@ -34,6 +34,7 @@ enum class Interpolation : std::uint8_t {
 
 /// From "linear", "step", "log-log", "log-y" or "log-x".
 Interpolation parse_interpolation(std::string_view name);
+std::string_view name_of(Interpolation rule);
 
 /// What the value of a bin means.
 enum class Bins : std::uint8_t {
@@ -79,6 +80,9 @@ class Table {
     using Number = std::conditional_t<(std::is_arithmetic_v<Coordinates> && ...), double, Expr>;
     return at(std::span<const Number>(std::array{Number(point)...}));
   }
+
+  /// The internals, for drape's own tests and tools.
+  const TableData& data() const { return *data_; }
 
  private:
   explicit Table(std::shared_ptr<const TableData> data) : data_(std::move(data)) {}

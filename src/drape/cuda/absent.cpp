@@ -8,7 +8,7 @@ std::string cuda_obstacle() { return "drape was built without CUDA"; }
 
 int cuda_device_count() { return 0; }
 
-void use_cuda_device(int /*number*/) { throw Failure(cuda_obstacle()); }
+int use_cuda_device(int /*number*/) { throw Failure(cuda_obstacle()); }
 
 DeviceStatus::DeviceStatus() { throw Failure(cuda_obstacle()); }
 
@@ -41,6 +41,8 @@ void require_device_memory(const void* /*memory*/, std::size_t /*bytes*/) {
 std::shared_ptr<void> allocate_on_device(std::size_t /*bytes*/, CudaStream /*stream*/) {
   throw Failure(cuda_obstacle());
 }
+
+std::shared_ptr<void> allocate_lasting(std::size_t /*bytes*/) { throw Failure(cuda_obstacle()); }
 
 void copy(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/, CudaStream /*stream*/) {
   throw Failure(cuda_obstacle());

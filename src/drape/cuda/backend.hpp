@@ -24,6 +24,9 @@ const PlanView& device_view(const Plan& plan);
 /// caller's whole CUDA context.
 void require_device_memory(const void* memory, std::size_t bytes);
 
+/// Device memory that belongs to no stream. Freeing it waits for all of them.
+std::shared_ptr<void> allocate_lasting(std::size_t bytes);
+
 /// It is freed in the order of `stream`.
 std::shared_ptr<void> allocate_on_device(std::size_t bytes, CudaStream stream);
 

@@ -8,6 +8,7 @@
 #include <map>
 #include <mutex>
 
+#include "drape/cuda/backend.hpp"
 #include "drape/error.hpp"
 
 namespace drape {
@@ -32,7 +33,13 @@ int cuda_device_count() {
   return devices;
 }
 
-void use_cuda_device(int number) { cuda::check(cudaSetDevice(number), "choosing a device"); }
+int use_cuda_device(int number) {
+  if (const std::string obstacle = cuda_obstacle(); !obstacle.empty())
+    throw Failure(fmt::format("CUDA cannot run here: {}", obstacle));
+  const int previous = cuda::current_device();
+  cuda::check(cudaSetDevice(number), "choosing a device");
+  return previous;
+}
 
 namespace cuda {
 namespace {
@@ -117,16 +124,20 @@ void copy_and_wait(void* to, const void* from, std::size_t bytes, CudaStream str
   check(cudaStreamSynchronize(stream), "waiting for the stream");
 }
 
-std::shared_ptr<void> upload(const void* from, std::size_t bytes) {
-  const RelaxedCapture relaxed;
+std::shared_ptr<void> allocate_lasting(std::size_t bytes) {
   void* pointer = nullptr;
   check(cudaMalloc(&pointer, bytes), "allocating device memory");
-  std::shared_ptr<void> memory(pointer, cudaFree);
+  return {pointer, cudaFree};
+}
+
+std::shared_ptr<void> upload(const void* from, std::size_t bytes) {
+  const RelaxedCapture relaxed;
+  std::shared_ptr<void> memory = allocate_lasting(bytes);
   cudaStream_t handle = nullptr;
   check(cudaStreamCreateWithFlags(&handle, cudaStreamNonBlocking), "creating a stream");
   const std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)> stream(handle,
                                                                           cudaStreamDestroy);
-  copy_and_wait(pointer, from, bytes, handle);
+  copy_and_wait(memory.get(), from, bytes, handle);
   return memory;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "drape/cpu/parallel.hpp"
 #include "drape/error.hpp"
@@ -78,6 +79,12 @@ std::uint64_t affordable_samples(const Model& model, std::uint64_t most, double 
 std::vector<Backend> available_backends(const Model& model) {
   if (!has_kernels(model) || !cuda_obstacle().empty()) return {Backend::kCpu, Backend::kReference};
   return {Backend::kCudaFused, Backend::kCudaRounds, Backend::kCpu, Backend::kReference};
+}
+
+std::uint64_t slots_between_polls(const Model& model, const Draw& draw, Backend backend) {
+  const double speed =
+      is_cuda(backend) ? 100 : (backend == Backend::kReference ? 0.05 : std::max(draw.threads, 2U));
+  return std::bit_floor(static_cast<std::uint64_t>(1 + speed * 1e8 / sample_cost(model)));
 }
 
 Backend choose_backend(const Model& model, std::uint64_t count, const Draw& draw, bool to_device) {

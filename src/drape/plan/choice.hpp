@@ -18,4 +18,7 @@ std::vector<Backend> available_backends(const Model& model);
 /// The backend that will run a job: never kAuto or kCuda. Throws if the job cannot be done.
 Backend choose_backend(const Model& model, std::uint64_t count, const Draw& draw, bool to_device);
 
+/// About a tenth of a second's work.
+std::uint64_t slots_between_polls(const Model& model, const Draw& draw, Backend backend);
+
 }  // namespace drape

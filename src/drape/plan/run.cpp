@@ -210,11 +210,17 @@ Report run(const Model& model, const Output& out, bool on_device, const Draw& dr
   model.plan(out.floats);
   const LocalJob whole(layout_of(model, out, draw), draw, is_cuda(backend), stream);
   if (on_device) require_device_output(model, whole.get());
-  const Total total = (on_device == is_cuda(backend) ? run_in_place : run_staged)(
-      model, draw, whole.get(), backend, stream);
+  const std::uint64_t count = whole.get().count;
+  const std::uint64_t slice = draw.poll ? slots_between_polls(model, draw, backend) : count;
+  Total total;
+  for (std::uint64_t done = 0; done < count && !total.tally.is_faulty(); done += slice) {
+    if (done > 0) draw.poll();
+    total.add((on_device == is_cuda(backend) ? run_in_place : run_staged)(
+        model, draw, whole.get().part(done, slice), backend, stream));
+  }
   if (total.plan != nullptr)
     raise_any_fault(*total.plan->model, total.tally.fault, {draw.offset, total.key});
-  return {whole.get().count, total.tally.proposals, backend};
+  return {count, total.tally.proposals, backend};
 }
 
 void enqueue_all(const Model& model, const Output& out, const Draw& draw, Status* status,

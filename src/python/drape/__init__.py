@@ -1,0 +1,23 @@
+"""Exact, independent samples of any unnormalised density, on a GPU or a CPU.
+
+>>> import drape
+>>> drape.Sampler("exp(-x^4) * sin(10*x)^2").sample(1000, seed=1).shape
+(1000,)
+"""
+
+from . import _core
+from ._errors import Failure, Refusal, TraceError
+from ._sampler import Facts, Sampler
+from ._table import Table
+
+__all__ = ["Facts", "Failure", "Refusal", "Sampler", "Table", "TraceError", "cuda_obstacle"]
+__version__: str = _core.version
+
+# Pickles and tracebacks name a class by its module, and only this one is public.
+for _public in (Facts, Failure, Refusal, Sampler, Table, TraceError):
+    _public.__module__ = __name__
+
+
+def cuda_obstacle() -> str:
+    """Why the CUDA backends cannot run here; empty if they can."""
+    return _core.cuda_obstacle()

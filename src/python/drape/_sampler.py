@@ -1,0 +1,333 @@
+"""The sampler."""
+
+import dataclasses
+import inspect
+import math
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from . import _arrays, _core, _plot, _recipe, _symbolic
+from ._arrays import Shape, Size
+from ._errors import Refusal, TraceError
+from ._output import Output
+from ._seeds import RandomState, seed_from, whole
+from ._table import Table
+
+Backend = Literal["auto", "cpu", "reference", "cuda", "cuda-rounds", "cuda-fused"]
+
+
+@dataclasses.dataclass(frozen=True)
+class Facts:
+    """What set-up found."""
+
+    log_mass_lower: float
+    """A proved bound on the log of the density's integral; -inf where there is none."""
+    log_mass_upper: float
+    unproved_mass: float
+    """The share of the mass that was extrapolated, beside poles and in far tails."""
+    log_bound: float | None
+    """The log of plain rejection's bound, whether given or found."""
+    acceptance: float
+    evaluations: int
+    """How often set-up called a function that is not traced."""
+
+
+class Sampler:
+    """Draws exact, independent samples of one unnormalised density.
+
+    It is immutable, so threads share it freely, and it pickles.
+
+    Args:
+        density: A formula as text, a NumPy function with one argument for each variable, a SymPy
+            expression, or a `Table`.
+        domain: `(low, high)`, or for several variables a list of such pairs or a dict of them by
+            name, in the order of the output. An end may be None, or a formula of the parameters.
+        log: The density is given as its log.
+        constants: Numbers by name.
+        parameters: The range `(low, high)` of each number that `sample` gives anew for each sample.
+        data: Columns by name, for `sum(...)`.
+        tables: Tables by name, for the formula to call.
+        integer: The variable takes whole numbers.
+        proposal: Plain rejection from a law such as "laplace(0, 1)". For a function that cannot be
+            traced, also a `Sampler` whose formula lies above it.
+        bound: With `proposal`, a number with density <= bound * proposal. Found for a formula.
+        log_concave: Declares that of a function which cannot be traced.
+        effort: With several variables, scales the work of set-up, from 0.01 to 100.
+
+    Raises:
+        Refusal: The density cannot be sampled exactly. The message says why.
+    """
+
+    def __init__(
+        self,
+        density: str | Callable[..., Any] | Table | Any,
+        domain: _recipe.Domain | None = None,
+        *,
+        log: bool = False,
+        constants: Mapping[str, float] | None = None,
+        parameters: Mapping[str, tuple[float, float]] | None = None,
+        data: Mapping[str, ArrayLike] | None = None,
+        tables: Mapping[str, Table] | None = None,
+        integer: bool = False,
+        proposal: "str | Sampler | None" = None,
+        bound: float | None = None,
+        log_concave: bool = False,
+        effort: float = 1.0,
+    ) -> None:
+        if not (isinstance(density, str) or callable(density) or _symbolic.is_symbolic(density)):
+            raise Refusal(
+                "a density is text, a function, a SymPy expression or a Table, "
+                f"not {type(density).__name__}"
+            )
+        ranges = [
+            (str(n), float(low), float(high)) for n, (low, high) in (parameters or {}).items()
+        ]
+        self._parameters = [name for name, *_ in ranges]
+        if reserved := set(self._parameters) & _RESERVED:
+            raise Refusal(
+                f"{reserved.pop()} is an argument of sample or plot; call the parameter otherwise"
+            )
+        above = proposal if isinstance(proposal, Sampler) else None
+        recipe: _recipe.Recipe = {
+            "formula": "",
+            "log": bool(log),
+            "integer": bool(integer),
+            "parameters": ranges,
+            "constants": {str(name): float(value) for name, value in (constants or {}).items()},
+            "data": {
+                n: _arrays.column(v, n, copy=True)
+                for n, v in dict({} if data is None else data).items()
+            },
+            "tables": dict(tables or {}),
+            "proposal": None if above else proposal,
+            "bound": None if bound is None else float(bound),
+            "effort": float(effort),
+        }
+        taken = {*self._parameters, *recipe["constants"], *recipe["data"], *recipe["tables"]}
+        recipe["domains"] = _recipe.domains_of(density, domain, taken)
+        if above and domain is not None:
+            raise Refusal("a sampler that serves as the proposal sets the domain; leave domain out")
+        if isinstance(density, str):
+            recipe["formula"] = density
+        elif isinstance(density, Table):
+            recipe = _recipe.of_table(density, recipe)
+        elif _symbolic.is_symbolic(density):
+            recipe = _recipe.of_expression(density, recipe)
+        else:
+            may_be_opaque = log_concave or above is not None or None not in (proposal, bound)
+            self._from_function(density, recipe, above, may_be_opaque)
+            return
+        if above:
+            raise Refusal("a formula gets an envelope of its own; leave the proposal out")
+        self._build({"recipe": recipe})
+
+    @classmethod
+    def from_weights(cls, weights: ArrayLike, values: ArrayLike | None = None) -> Self:
+        """A discrete law: each of `values`, or each index from 0, as likely as its weight."""
+        outcomes = _arrays.column(() if values is None else values, "values", copy=True)
+        if np.asarray(values).dtype.kind in "iu" and np.any(np.abs(outcomes) >= 2.0**53):
+            raise Refusal("values beyond 2**53 would be rounded; sample their indexes instead")
+        sampler = cls.__new__(cls)
+        sampler._parameters = []
+        sampler._build(
+            {"weights": _arrays.column(weights, "weights", copy=True), "values": outcomes}
+        )
+        return sampler
+
+    def _from_function(
+        self, function: Any, recipe: _recipe.Recipe, above: "Sampler | None", may_be_opaque: bool
+    ) -> None:
+        call = _recipe.Call(function, recipe)
+        if above is None:
+            try:
+                formula = _recipe.traced(call, recipe)
+                self._build({"recipe": formula})
+                _recipe.require_same_values(
+                    call, _recipe.core_of(formula), self._trial_points(), recipe["log"]
+                )
+                return
+            except TraceError as error:
+                is_simple = not (recipe["integer"] or recipe["parameters"])
+                if not (may_be_opaque and is_simple):
+                    more = f"\n{_recipe.WAYS_OUT}" if is_simple else ""
+                    raise TraceError(f"the function cannot be traced: {error}.{more}") from error
+        self._build({"recipe": recipe, "function": function, "above": above})
+
+    def _trial_points(self) -> _arrays.Numbers:
+        """Samples, each with the values of its parameters."""
+        shares = (np.arange(24) + 0.5) / 24
+        ranges = zip(self._parameters, self._source["recipe"]["parameters"], strict=True)
+        given: dict[str, Any] = {
+            name: low + (high - low) * shares for name, (_, low, high) in ranges
+        }
+        count = len(shares) if given or self.facts.acceptance > 1e-5 else 2
+        return np.column_stack(
+            [self.sample(count, seed=0, dtype=float, backend="cpu", **given), *given.values()]
+        )
+
+    def _build(self, source: dict[str, Any]) -> None:
+        self._source = source
+        self._threads = 0
+        if "weights" in source:
+            self._core = _core.sampler_of_weights(source["weights"], source["values"])
+        elif "function" in source:
+            self._on_rows = _recipe.Call(source["function"], source["recipe"]).on_rows
+            above = source["above"] and source["above"]._core
+            self._core = _recipe.core_of(source["recipe"]).sampler_of_function(self._on_rows, above)
+            # More would only take turns with the GIL.
+            self._threads = 1
+        else:
+            self._core = _recipe.core_of(source["recipe"]).sampler()
+        self._row: Shape = (self._core.variables(),) if self._core.variables() > 1 else ()
+        self._dtype = np.dtype(np.int64 if self._core.is_whole() else np.float64)
+
+    def sample(
+        self,
+        size: Size | None = None,
+        *,
+        seed: RandomState | None = None,
+        stream: int = 0,
+        offset: int = 0,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+        device: int | None = None,
+        backend: Backend = "auto",
+        threads: int = 0,
+        cuda_stream: Any = None,
+        **parameters: Any,
+    ) -> Any:
+        """Samples number `offset` onward of a seed and stream, in C order.
+
+        Args:
+            size: How many, or their shape; several variables add a last axis. Without it, the
+                shape of `out` or of the parameters, or else one sample.
+            seed: The same whole number always gives the same samples. A NumPy generator gives a
+                new seed each time, and None a seed from the operating system.
+            stream: Streams of one seed are independent.
+            offset: The number of the first sample.
+            dtype: float64 (the default), float32, or int64 (the default for whole numbers).
+            out: A writable array to fill and return, on the host or a GPU.
+            device: Makes the result on that GPU, for any library's `from_dlpack`.
+            backend: Who does the work. It does not change the samples.
+            threads: The most CPU threads; 0 for one per core.
+            cuda_stream: The stream to work on. The call waits until the samples are there.
+            **parameters: The values of each parameter. They broadcast to the samples' shape.
+        """
+        if type(seed) is not int:
+            seed = seed_from(seed)
+        given: Any = ()
+        output = None
+        handle = _arrays.LEGACY_STREAM
+        is_plain = out is None and device is None and dtype is None
+        # The commonest call skips all the checks that it does not need.
+        if type(size) is int and size >= 0 and is_plain and not (parameters or self._parameters):
+            target = np.empty((size, *self._row) if self._row else size, self._dtype)
+        else:
+            handle = _arrays.stream_handle(cuda_stream)
+            given = _arrays.named_parameters(self._parameters, parameters)
+            if out is None:
+                kind = self._dtype if dtype is None else dtype
+                output = Output.new(size, self._row, kind, device, given)
+            elif dtype is None and device is None:
+                output = Output.into(out, size, self._row, given)
+            else:
+                raise Refusal("out has a type and a place of its own; leave dtype and device out")
+            given = [_arrays.spread(values, output.shape, handle) for values in given]
+            target = output.target(handle)
+        try:
+            threads = threads or self._threads
+            self._core.fill(target, seed, stream, offset, given, backend, threads, handle)
+        except TypeError:
+            for name, value in (("seed", seed), ("stream", stream), ("offset", offset)):
+                whole(value, name)
+            whole(threads, "threads", 32)
+            raise
+        if output is None:
+            return target
+        return output.finished()[()] if out is None and device is None else output.finished()
+
+    def rvs(
+        self, size: Size | None = None, random_state: RandomState | None = None, **options: Any
+    ) -> Any:
+        """`sample` with SciPy's habits: by default, NumPy's global state gives the seed."""
+        seed = int.from_bytes(np.random.bytes(8)) if random_state is None else random_state
+        return self.sample(size, seed=seed, **options)
+
+    def plot(
+        self,
+        ax: Any = None,
+        *,
+        size: int | None = None,
+        seed: RandomState | None = None,
+        bins: int | None = None,
+        limits: Sequence[tuple[float, float]] = (),
+        **parameters: float,
+    ) -> Any:
+        """Draws the density, its envelope, some attempts and the samples' histogram.
+
+        Args:
+            ax: Matplotlib axes; for d variables, d by d of them, which get a pair plot.
+            size: How many samples go into the histogram.
+            seed: As for `sample`.
+            bins: How many bars it has.
+            limits: The stretch to show of each variable.
+            **parameters: One value for each parameter.
+
+        Returns:
+            The axes, which are new if `ax` is None.
+        """
+        core = self._core
+        if values := _arrays.named_parameters(self._parameters, parameters):
+            core = _recipe.core_of(_recipe.member_of(self._source["recipe"], values)).sampler()
+        count = None if size is None else math.prod(_arrays.shape_of(size))
+        return _plot.draw(core.picture(count, seed_from(seed), bins, limits), ax)
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        """The names of the values that `sample` needs."""
+        return tuple(self._parameters)
+
+    @property
+    def facts(self) -> Facts:
+        """What set-up found."""
+        return Facts(**self._core.facts())
+
+    @property
+    def fingerprint(self) -> str:
+        """A hash of all that decides the samples, except a function that is not traced."""
+        return "{:016x}{:016x}".format(*self._core.fingerprint())
+
+    def __getstate__(self) -> dict[str, Any]:
+        names = self._parameters
+        return {
+            "format": 1,
+            "source": self._source,
+            "parameters": names,
+            "fingerprint": self.fingerprint,
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._parameters = state["parameters"]
+        self._build(state["source"])
+        if self.fingerprint != state["fingerprint"]:
+            warnings.warn(
+                "this sampler was pickled by a release of drape with another plan for it: the law "
+                "is the same, but a seed now gives other samples",
+                RuntimeWarning,
+                stacklevel=2,
+            )
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self
+
+    def __repr__(self) -> str:
+        variables = self._core.variables()
+        return f"<drape.Sampler: variables={variables}, acceptance={self.facts.acceptance:.4g}>"
+
+
+_METHODS: tuple[Callable[..., Any], ...] = (Sampler.sample, Sampler.rvs, Sampler.plot)
+_RESERVED = {name for method in _METHODS for name in inspect.signature(method).parameters}

@@ -1,0 +1,30 @@
+"""Seeds from numbers and from NumPy's generators."""
+
+import operator
+import os
+from typing import Any
+
+import numpy as np
+
+from ._errors import Refusal
+
+RandomState = int | np.random.Generator | np.random.RandomState | np.random.SeedSequence
+
+
+def seed_from(source: RandomState | None) -> int:
+    if source is None:
+        return int.from_bytes(os.urandom(8))
+    if isinstance(source, np.random.SeedSequence):
+        return int(source.generate_state(1, np.uint64)[0])
+    if isinstance(source, np.random.Generator | np.random.RandomState):
+        return int.from_bytes(source.bytes(8))
+    return whole(source, "seed")
+
+
+def whole(value: Any, name: str, bits: int = 64) -> int:
+    try:
+        if 0 <= (number := operator.index(value)) < 2**bits:
+            return number
+    except TypeError:
+        pass
+    raise Refusal(f"{name} must be a whole number from 0 to 2**{bits} - 1, not {value!r}")

@@ -1,0 +1,95 @@
+#include <cmath>
+
+#include "drape/formula/program.hpp"
+#include "drape/recipe.hpp"
+#include "python/bindings.hpp"
+
+namespace drape::python {
+namespace {
+
+using Ranges = std::vector<std::tuple<std::string, double, double>>;
+using Ends = std::vector<std::tuple<std::string, std::string, std::string>>;
+
+Recipe recipe_of(const std::string& formula, bool is_log, bool is_integer, const Ends& domains,
+                 const Ranges& parameters, const std::map<std::string, double>& constants,
+                 const std::map<std::string, Numbers>& data,
+                 const std::map<std::string, Table>& tables,
+                 const std::optional<std::string>& proposal, std::optional<double> bound,
+                 double effort) {
+  Recipe recipe{.formula = formula,
+                .is_log = is_log,
+                .is_integer = is_integer,
+                .constants = {constants.begin(), constants.end()},
+                .tables = {tables.begin(), tables.end()},
+                .proposal = proposal,
+                .bound = bound,
+                .effort = effort};
+  for (const auto& [name, low, high] : domains) recipe.domains.push_back({name, low, high});
+  for (const auto& [name, low, high] : parameters) recipe.parameters.push_back({name, low, high});
+  for (const auto& [name, values] : data) recipe.data.emplace(name, vector_of(values));
+  return recipe;
+}
+
+/// The formula as typed, in plain doubles, at a point of its variables and parameters.
+double value_at(const Recipe& recipe, const std::vector<double>& point) {
+  Recorder recorder;
+  const std::vector<Expr> arguments(point.begin(), point.end());
+  const Expr value = replay(recipe.tape(), recorder, arguments);
+  const Program program(recorder, value, value);
+  return Interpreter<>{program.view(), {}}(0, 0).ratio;
+}
+
+/// Calls `function` with a matrix of the points that are wanted. It holds no reference, which the
+/// collector could not see: the package keeps the function for as long as the sampler.
+BatchFunction batched(nb::handle function, std::size_t width) {
+  return [function, width](const double* rows, double* values, std::size_t count) {
+    std::vector<double> wanted;
+    for (std::size_t i = 0; i < count; ++i) {
+      if (!std::isnan(rows[i * width]))
+        wanted.insert(wanted.end(), rows + i * width, rows + (i + 1) * width);
+    }
+    if (wanted.empty()) return;
+    const nb::gil_scoped_acquire held;
+    const auto results = nb::cast<Numbers>(function(to_numpy(std::move(wanted), width)));
+    for (std::size_t i = 0, next = 0; i < count; ++i) {
+      if (!std::isnan(rows[i * width])) values[i] = results.data()[next++];
+    }
+  };
+}
+
+Sampler of_function(const Recipe& recipe, nb::handle function, const Sampler* above) {
+  const BatchFunction batch = batched(function, recipe.domains.size());
+  const nb::gil_scoped_release released;
+  const std::vector<Domain> domains = recipe.fixed_domains();
+  if (domains.size() > 1) {
+    return {JointFunction(batch, domains, recipe.is_log),
+            JointProposal::parse(recipe.proposal.value_or(""), domains, recipe.constants),
+            recipe.bound.value_or(kNaN)};
+  }
+  Density density(batch);
+  density.is_log = recipe.is_log;
+  if (above != nullptr) return {density, *above, recipe.bound.value_or(1)};
+  if (!recipe.proposal) return {density, domains[0], LogConcave{}};
+  return {density, domains[0], Proposal::parse(*recipe.proposal, recipe.constants), recipe.bound};
+}
+
+}  // namespace
+
+void bind_setup(nb::module_& module) {
+  using nb::literals::operator""_a;
+  const nb::call_guard<nb::gil_scoped_release> released;
+  nb::class_<Recipe>(module, "Recipe")
+      .def(nb::new_(&recipe_of), "formula"_a, "log"_a, "integer"_a, "domains"_a, "parameters"_a,
+           "constants"_a, "data"_a, "tables"_a, "proposal"_a.none(), "bound"_a.none(), "effort"_a)
+      .def("value_at", value_at)
+      .def("sampler", &Recipe::sampler, released)
+      .def("sampler_of_function", of_function, "function"_a, "above"_a.none());
+  module.def(
+      "sampler_of_weights",
+      [](const Numbers& weights, const Numbers& values) {
+        return Sampler(Weights{span_of(weights), span_of(values)});
+      },
+      released);
+}
+
+}  // namespace drape::python

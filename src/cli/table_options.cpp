@@ -42,7 +42,9 @@ Files files_of(const DensityWords& words) {
     const auto [name, path] = words.formula
                                   ? split_at(text, '=', "beside a formula, --table", "NAME=FILE")
                                   : std::pair(std::string(kLoneName), text);
-    const TableFile file{.path = path, .refuses_negatives = !words.formula && !words.is_log};
+    const TableFile file{.path = path,
+                         .refuses_negatives = !words.formula && !words.is_log,
+                         .is_log = !words.formula && words.is_log};
     if (files.emplace(name, file).second) continue;
     throw Refusal(words.formula ? fmt::format("--table gives '{}' twice", name)
                                 : "several tables need a formula, as in: drape sample 'f(x)*g(x)' "

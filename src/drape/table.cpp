@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "drape/error.hpp"
 #include "drape/float_mode.hpp"
@@ -105,6 +106,25 @@ void keep_cells(const Axes& axes, std::vector<double>& values) {
   }
 }
 
+void divide_by_widths(const Axes& edges, std::vector<double>& counts) {
+  std::size_t inner = counts.size();
+  for (const std::vector<double>& axis : edges) {
+    const double negligible = kEpsilon * std::max(std::ranges::max(counts), 0.0);
+    const std::size_t bins = axis.size() - 1;
+    inner /= bins;
+    for (std::size_t i = 0; i < counts.size(); ++i) {
+      const double width = std::abs(axis[i / inner % bins + 1] - axis[i / inner % bins]);
+      const double height = counts[i] / width;
+      if (std::isinf(height) || (counts[i] > negligible && !std::isnormal(height))) {
+        throw Refusal(fmt::format(
+            "a count of {} over a width of {} is beyond the range of doubles; rescale the counts",
+            counts[i], width));
+      }
+      counts[i] = height;
+    }
+  }
+}
+
 void require_logs(const std::vector<double>& x, const std::vector<double>& y, Interpolation rule) {
   if (takes_log_of_y(rule)) require_not_negative(y, "a value whose log is taken");
   if (!takes_log_of_x(rule)) return;
@@ -149,14 +169,7 @@ Table Table::histogram(std::vector<double> edges, std::vector<double> values, Bi
 Table Table::grid_histogram(Axes edges, std::vector<double> values, Bins meaning) {
   const DefaultFloatMode mode;
   require_shape(edges, values, 1);
-  std::size_t inner = values.size();
-  for (const std::vector<double>& axis : edges) {
-    const std::size_t bins = axis.size() - 1;
-    inner /= bins;
-    for (std::size_t i = 0; meaning == Bins::kCounts && i < values.size(); ++i)
-      values[i] /= std::abs(axis[i / inner % bins + 1] - axis[i / inner % bins]);
-  }
-  require_finite(values, "the count over the bin's width");
+  if (meaning == Bins::kCounts) divide_by_widths(edges, values);
   make_rising(edges, values, 1);
   return Table(
       std::make_shared<TableData>(std::move(edges), std::move(values), Interpolation::kStep));
@@ -176,13 +189,15 @@ Table Table::bins(std::span<const double> lows, std::span<const double> highs,
   std::vector<double> edges{lows[order[0]]};
   std::vector<double> own;
   bool are_even = true;
+  double width_before = 0;
   for (const std::size_t row : order) {
     const double width = highs[row] - lows[row];
     const auto bin = [&] { return fmt::format("the bin from {} to {}", lows[row], highs[row]); };
     if (!(width > 0)) throw RowRefusal(row, bin() + " is empty; its low end goes first");
-    if (lows[row] < edges.back() - kSameEdge * width)
+    const double blur = kSameEdge * std::min(width, std::exchange(width_before, width));
+    if (lows[row] < edges.back() - blur)
       throw RowRefusal(row, fmt::format("{} overlaps one that ends at {}", bin(), edges.back()));
-    if (lows[row] > edges.back() + kSameEdge * width) {
+    if (lows[row] > edges.back() + blur) {
       edges.push_back(lows[row]);
       own.push_back(0);
     }

@@ -47,6 +47,13 @@ class Tables(ProgramTest):
         rows = self.rows("--table", self.holding("a.csv", "x,y\n2,-900\n3,-901\n"), "--log")
         self.assertTrue(all(2 <= float(row) <= 3 for row in rows))
 
+    def test_bins_of_logs_are_heights_that_touch(self):
+        touching = self.holding("a.csv", "1,2,0\n0,1,-5\n")
+        self.rows("--table", touching, "--log")
+        self.assertIn("not of counts", self.refusal("--table", touching, "--log", "--as", "counts"))
+        apart = self.holding("b.csv", "0,1,-5\n2,3,-5\n")
+        self.assertIn("line 1: a gap follows", self.refusal("--table", apart, "--log"))
+
     def test_a_grid_reads_in_either_order(self):
         axes = (
             "--axis",

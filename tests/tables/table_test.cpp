@@ -165,6 +165,24 @@ TEST(RandomTables, LieBetweenTheFloorsAndCeilingsOfTheirCells) {
   EXPECT_GT(inspected, 25);
 }
 
+TEST(Table, ANarrowBinBesideAWideOneKeepsItsEdge) {
+  const auto beside = [](double low) {
+    return Table::bins(std::vector{0.0, low}, std::vector{1.0, 1e7}, std::vector{1.0, 1.0},
+                       Bins::kHeights);
+  };
+  EXPECT_EQ(beside(2)(1.5), 0);
+  EXPECT_THAT([&] { beside(0.5); }, refuses("overlaps"));
+}
+
+TEST(Table, IsRefusedWhereDoublesRunOut) {
+  EXPECT_THAT([] { Sampler(Table({0, 1, 2}, {5e-324, 1e-323, 0})); }, refuses("lose their digits"));
+  EXPECT_THAT(
+      [] {
+        Table::histogram({0, 1, 1e300}, {1e-30, 1e-30}, Bins::kCounts);
+      },
+      refuses("rescale"));
+}
+
 TEST(Table, IsRefusedWithTheCause) {
   EXPECT_THAT([] { Table({0, 2, 1, 3}, {1, 1, 1, 1}); }, refuses("index 2: x goes from 2 to 1"));
   EXPECT_THAT([] { Table({1, 1}, {1, 1}); }, refuses("two different points"));

@@ -72,12 +72,34 @@ std::optional<Bins> bins_of(const TableFile& file) {
     throw Refusal("three columns are bins; for a curve, pick its two with --columns");
   if (file.interpolation.value_or(Interpolation::kStep) != Interpolation::kStep)
     throw Refusal("a bin is flat, so --interpolate does not apply");
+  if (file.is_log && file.meaning == Meaning::kCounts)
+    throw Refusal("--log takes the logs of heights, not of counts; subtract the log of each width");
   if (!file.meaning) return {};
   return file.meaning == Meaning::kCounts ? Bins::kCounts : Bins::kHeights;
 }
 
 bool is_binned(const TableFile& file) {
   return file.meaning.value_or(Meaning::kDensity) != Meaning::kDensity;
+}
+
+void require_no_gaps(const std::vector<double>& lows, const std::vector<double>& highs) {
+  const Table covered = Table::bins(lows, highs, std::vector(lows.size(), 1.0), Bins::kHeights);
+  for (std::size_t row = 0; row < highs.size(); ++row) {
+    if (covered(highs[row]) > 0) continue;
+    throw RowRefusal(row, "a gap follows this bin; with --log, fill it with a bin of a low value");
+  }
+}
+
+Table from_bins(const TableFile& file, const std::vector<std::vector<double>>& columns) {
+  try {
+    if (file.is_log) require_no_gaps(columns[0], columns[1]);
+    return Table::bins(columns[0], columns[1], columns[2], bins_of(file));
+  } catch (const RowRefusal& refusal) {
+    if (file.meaning) throw;
+    throw RowRefusal(refusal.row(), refusal.cause() +
+                                        ".\nThree columns are bins (low, high, value); for a "
+                                        "curve, pick its two with --columns.");
+  }
 }
 
 Table from_rows(const TableFile& file) {
@@ -87,14 +109,7 @@ Table from_rows(const TableFile& file) {
   std::vector<std::vector<double>>& columns = rows.values;
   return rows.checked([&] {
     if (file.refuses_negatives) require_not_negative(columns.back(), "the value");
-    if (columns.size() == 3) try {
-        return Table::bins(columns[0], columns[1], columns[2], bins_of(file));
-      } catch (const RowRefusal& refusal) {
-        if (file.meaning) throw;
-        throw RowRefusal(refusal.row(), refusal.cause() +
-                                            ".\nThree columns are bins (low, high, value); for a "
-                                            "curve, pick its two with --columns.");
-      }
+    if (columns.size() == 3) return from_bins(file, columns);
     if (is_binned(file)) {
       throw Refusal(
           "bins need three columns: low, high, value.\nIf x holds the low edges of bins, and then "
@@ -119,6 +134,8 @@ std::optional<Domain> ends_in(const std::string& source) {
 
 std::vector<double> read_axis(const std::string& source, std::size_t points) {
   if (const auto ends = ends_in(source)) {
+    if (!std::isfinite(ends->high - ends->low))
+      throw Refusal(fmt::format("--axis {} needs finite ends", source));
     std::vector<double> axis(points);
     for (std::size_t i = 0; i < points; ++i)
       axis[i] = std::lerp(ends->low, ends->high,

@@ -25,6 +25,8 @@ struct TableFile {
   std::optional<Interpolation> interpolation = {};
   /// False for a function in a formula, or the log of a density.
   bool refuses_negatives = true;
+  /// The values are the logs of a density, so a zero does not mean that there is no mass.
+  bool is_log = false;
 };
 
 Table read_table(const TableFile& file);

@@ -10,7 +10,7 @@ elseif(DRAPE_MPI)
 endif()
 
 # All of the program but its link to MPI.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp plot/*.cpp)
 add_library(drape_cli OBJECT ${sources})
 target_compile_definitions(drape_cli PRIVATE DRAPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(drape_cli PUBLIC drape drape_options fmt::fmt

@@ -2,11 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include <random>
-
-#include "cli/command.hpp"
+#include "cli/draw_options.hpp"
 #include "cli/values.hpp"
 
 namespace drape::cli {
@@ -27,12 +23,9 @@ constexpr std::string_view kExamples = R"(Examples:
 struct Words {
   std::optional<std::string> offset;
   std::optional<std::string> count;
-  std::optional<std::string> seed;
   std::optional<std::string> format;
-  std::string stream = "0";
-  std::string threads = "0";
   std::string dtype = "f64";
-  std::string backend = "auto";
+  DrawWords draw;
 };
 
 void declare(Command& command, Words& words, SampleOptions& options) {
@@ -40,29 +33,16 @@ void declare(Command& command, Words& words, SampleOptions& options) {
               "A parameter with a value for each sample, from .npy or text; may be repeated");
   command.add("--range", command.density.ranges, "NAME=LOW:HIGH",
               "The values a parameter may take; default its file's");
-  command.add("--proposal", command.density.proposal, "LAW",
-              "Plain rejection from uniform, normal, laplace, exponential, cauchy or t; "
-              "in several variables from box, uniform, normal or t");
+  declare_proposal(command);
   command.add("-n", words.count, "N", "How many samples, such as 1000 or 1e9");
-  command.add("--seed", words.seed, "S", "Which samples; drawn and shown if left out");
-  command.add("--stream", words.stream, "K", "An independent stream of the same seed");
+  words.draw.declare(command);
   command.add("--offset", words.offset, "I", "The number of the first sample");
-  command.add("--dtype", words.dtype, "f64|f32",
-              "The type of the samples; default f64. Whole numbers are int64");
-  command.add("--backend", words.backend, "NAME",
-              "auto, cpu, reference, cuda, cuda-rounds or cuda-fused");
-  command.add("--threads", words.threads, "T", "The most CPU threads to use; default all");
+  declare_dtype(command, words.dtype);
   command.add("-o,--output", options.output, "FILE",
               "Where to write; default CSV on standard output");
   command.add("--format", words.format, "npy|csv|raw", "Default: by the extension, else raw");
   command.add("--report", options.report, "FILE", "Write figures about the run as JSON");
   command.add("-q,--quiet", options.is_quiet, "No progress bar and no summary");
-}
-
-std::uint64_t fresh_seed() {
-  std::random_device device;
-  // 53 bits, so that the seed survives a JSON reader that holds numbers as doubles.
-  return std::uniform_int_distribution<std::uint64_t>(0, (std::uint64_t{1} << 53U) - 1)(device);
 }
 
 void require_ranges(const SampleOptions& options) {
@@ -76,20 +56,11 @@ void require_ranges(const SampleOptions& options) {
 }
 
 void convert_job(const Words& words, SampleOptions& options) {
-  constexpr std::uint64_t kMostThreads = 4096;
-
   if (words.count) options.count = parse_whole(*words.count, "-n");
-  options.is_seed_drawn = !words.seed;
-  options.draw = {.seed = words.seed ? parse_whole(*words.seed, "--seed") : fresh_seed(),
-                  .stream = parse_whole(words.stream, "--stream"),
-                  .offset = parse_whole(words.offset.value_or("0"), "--offset"),
-                  .backend = parse_backend(words.backend),
-                  .threads = static_cast<unsigned>(
-                      std::min(parse_whole(words.threads, "--threads"), kMostThreads))};
-  if (words.dtype != "f64" && words.dtype != "f32") {
-    throw Refusal(fmt::format("unknown dtype '{}'; choose f64 or f32", words.dtype));
-  }
-  options.floats = words.dtype == "f32";
+  options.is_seed_drawn = !words.draw.seed;
+  options.draw = words.draw.convert();
+  options.draw.offset = parse_whole(words.offset.value_or("0"), "--offset");
+  options.floats = parse_floats(words.dtype);
   options.format = words.format ? parse_format(*words.format) : format_for(options.output);
 }
 

@@ -2,10 +2,12 @@
 
 #include <cstdio>
 #include <exception>
+#include <map>
 #include <memory>
 #include <vector>
 
 #include "cli/sample.hpp"
+#include "cli/verbs.hpp"
 
 namespace {
 
@@ -15,22 +17,43 @@ constexpr std::string_view kUsage =
   drape sample FORMULA -n N [options]
   drape sample --table FILE -n N [options]
   drape sample --weights FILE -n N [options]
-  drape sample --help
+  drape plot FORMULA [-o FILE.svg]        draw the density, its envelope and its samples
+  drape VERB --help
   drape --version
 )";
 
-void run(const std::vector<std::string>& words, drape::cli::Team& team) {
+int run_alone(const std::string& verb, std::span<const std::string> words,
+              const drape::cli::Team& team) {
+  const std::map<std::string, drape::cli::Verb*> verbs = {{"plot", drape::cli::plot}};
+  if (!verbs.contains(verb))
+    throw drape::Refusal(fmt::format("unknown command '{}'; see 'drape --help'", verb));
+  if (team.size() > 1) {
+    throw drape::Refusal(fmt::format(
+        "'drape {}' runs in one process, not on {} ranks; start it without the launcher", verb,
+        team.size()));
+  }
+  const int status = verbs.at(verb)(words);
+  if (std::fflush(stdout) != 0) throw drape::Failure("cannot write to standard output");
+  return status;
+}
+
+/// Returns the exit status.
+int run(const std::vector<std::string>& words, drape::cli::Team& team) {
   if (words.empty())
     throw drape::Refusal("say what to do, as in: drape sample 'exp(-x^2/2)' -n 10");
-  if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
+  const std::string& verb = words[0];
+  const auto rest = std::span(words).subspan(1);
+  if (verb == "--help" || verb == "-h" || verb == "help") {
     fmt::print("{}", kUsage);
-  } else if (words[0] == "--version") {
+  } else if (verb == "--version") {
     fmt::print("drape {}\n", DRAPE_VERSION);
-  } else if (words[0] != "sample") {
-    throw drape::Refusal(fmt::format("unknown command '{}'; see 'drape --help'", words[0]));
-  } else if (const auto options = drape::cli::parse_sample_options(std::span(words).subspan(1))) {
-    drape::cli::sample(*options, team);
+  } else if (verb == "sample") {
+    if (const auto options = drape::cli::parse_sample_options(rest))
+      drape::cli::sample(*options, team);
+  } else {
+    return run_alone(verb, rest, team);
   }
+  return 0;
 }
 
 /// Lines after the first go under its text, unless they are laid out already.
@@ -51,9 +74,9 @@ int main(int argc, char** argv) {
   std::string message;
   try {
     team = drape::cli::Team::join();
-    run({argv + 1, argv + argc}, *team);
+    const int verdict = run({argv + 1, argv + argc}, *team);
     team->meet();
-    return 0;
+    return verdict;
   } catch (const drape::Refusal& refusal) {
     status = 2;
     message = refusal.what();

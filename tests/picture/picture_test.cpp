@@ -86,9 +86,9 @@ TEST(Picture, DiscreteLawsGetTheirProbabilities) {
 }
 
 TEST(Picture, PairsHaveRowsFromTheBottom) {
-  const Sampler sampler(Joint{"where(y < x, 1, 0)", {{"x", {0, 1}}, {"y", {0, 1}}}});
+  const Sampler sampler(Joint{"where(y < x, 1, 0)", {{"x", {0, 1}}, {"y", {0, 1}}, {"z", {0, 1}}}});
   const Picture picture = picture_of(sampler, {.samples = 1000, .bins = 2});
-  ASSERT_EQ(picture.pairs.size(), 1);
+  ASSERT_EQ(picture.pairs.size(), 3);
   EXPECT_EQ(picture.pairs[0].shades[1], 1);
   EXPECT_EQ(picture.pairs[0].shades[2], 0);
 }

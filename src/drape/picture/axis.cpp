@@ -23,7 +23,7 @@ double width_of(Domain range) { return range.high - range.low; }
 /// True if, on a linear axis, most samples would crowd into the first few bins.
 bool spans_decades(std::span<const double> sorted) {
   const Domain bulk = without_tails(sorted, 0.05);
-  return sorted.front() >= 0 && bulk.low > 0 && quantile(sorted, 0.6) < bulk.high / 20;
+  return sorted.front() >= 0 && bulk.low > 0 && quantile(sorted, 0.6) < bulk.high / 7;
 }
 
 }  // namespace

@@ -79,7 +79,8 @@ void add_attempts(Panel& panel, const Plan& plan, const Job& job) {
   };
   const Interpreter<decltype(function)> evaluate{plan.view.program, function};
   Bits bits = job.bits(0, 0);
-  for (std::uint64_t i = 0; i < job.count; ++i) {
+  const std::uint64_t most = job.count * (model.is_opaque() ? 10 : 200);
+  for (std::uint64_t made = 0, shown = 0; made < most && shown < job.count; ++made) {
     const Trial trial =
         model.propose
             ? model.propose(plan.view, bits)
@@ -88,7 +89,10 @@ void add_attempts(Panel& panel, const Plan& plan, const Job& job) {
     const Value value = is_sure ? Value{trial.a} : evaluate(trial.a, trial.b);
     const bool is_accepted = is_sure || decide(trial, value.ratio) == Verdict::kAccepted;
     // The formula above may itself have rejected the point, which then has no height.
-    if (plan.view.source != Source::kBeneath || value.ratio > 0 || trial.b == -kInfinity) {
+    const bool has_height =
+        plan.view.source != Source::kBeneath || value.ratio > 0 || trial.b == -kInfinity;
+    if (has_height && value.x >= panel.axis.low && value.x <= panel.axis.high) {
+      ++shown;
       (is_accepted ? panel.accepted : panel.rejected)
           .add(value.x, log_height_of(plan, bits, trial, value.x));
     }
@@ -144,7 +148,11 @@ void add_density(Panel& panel, const Model& model, std::span<const double> sorte
   if (model.propose) {
     panel.envelope = trace_custom_envelope(plan, job);
   } else {
-    for (const double x : panel.curve.x) panel.envelope.add(x, log_envelope_at(model, x));
+    for (std::size_t i = 0; i < panel.curve.x.size(); ++i) {
+      // The cell of a pole itself holds a mass, not a height.
+      const double x = panel.curve.x[i];
+      if (panel.curve.y[i] < kInfinity) panel.envelope.add(x, log_envelope_at(model, x));
+    }
   }
   add_attempts(panel, plan, job);
   for (PlotPoints* points : {&panel.curve, &panel.envelope, &panel.accepted, &panel.rejected})

@@ -105,8 +105,10 @@ Picture picture_of(const Sampler& sampler, const PictureOptions& options) {
     if (picture.kind == Kind::kJoint) panel.label = "share of samples";
     if (picture.kind == Kind::kContinuous)
       add_density(panel, model, sorted, picture.acceptance, options);
-    for (unsigned earlier = 0; earlier < variable; ++earlier)
-      picture.pairs.push_back(count_pair(picture, rows, earlier, variable));
+  }
+  for (unsigned up = 1; up < model.variables; ++up) {
+    for (unsigned across = 0; across < up; ++across)
+      picture.pairs.push_back(count_pair(picture, rows, across, up));
   }
   return picture;
 }

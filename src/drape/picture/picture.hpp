@@ -80,7 +80,7 @@ struct PictureOptions {
   Draw draw = {};
   /// From 2 to 1000; by default, to suit the samples.
   std::optional<std::uint64_t> bins = {};
-  /// How many attempts to make, up to 100,000. Those off the panel are left out.
+  /// How many attempts to show, up to 100,000. There are fewer if most miss the panel.
   std::uint64_t attempts = 600;
   /// What to show of each of the first variables. The others get a range from their samples.
   std::vector<std::optional<Domain>> ranges = {};

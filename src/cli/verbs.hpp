@@ -1,0 +1,14 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+/// The verbs that run in one process.
+namespace drape::cli {
+
+/// Takes the words after the verb, and returns the exit status.
+using Verb = int(std::span<const std::string> words);
+
+Verb plot;
+
+}  // namespace drape::cli

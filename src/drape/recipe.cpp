@@ -49,7 +49,11 @@ std::vector<Domain> domains_for(const Recipe& recipe) {
   const TableData* table = lone_table(tape);
   for (std::size_t i = 0; table != nullptr && i < table->axes.size(); ++i) {
     const Domain ends = table->support(i);
-    domains[i] = {clamped(domains[i].low, ends), clamped(domains[i].high, ends)};
+    if (!(domains[i].low < ends.high && domains[i].high > ends.low)) {
+      throw Refusal(fmt::format("the domain of {} misses the table, which runs from {} to {}",
+                                recipe.domains[i].name, ends.low, ends.high));
+    }
+    domains[i] = table->within(i, domains[i]);
   }
   return domains;
 }

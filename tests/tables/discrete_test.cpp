@@ -112,6 +112,11 @@ TEST(Weights, AreRefusedWithTheCause) {
   EXPECT_THAT([] { formula_sampler("weights").sample<std::int64_t>(1); }, refuses("not all whole"));
   EXPECT_THAT([] { formula_sampler("beta").sample<std::int64_t>(1); }, refuses("not all whole"));
   EXPECT_THAT([] { Sampler("1", {0, 1e9}, Integers{}).sample<float>(1); }, refuses("2^24"));
+  EXPECT_THAT(
+      [] {
+        Sampler(Weights{std::vector{1.0}, std::vector{1e-99}}).sample<float>(1);
+      },
+      refuses("1.2e-38"));
 }
 
 TEST(Integers, FollowTheirLaw) {

@@ -29,7 +29,7 @@ TEST(Table, EachRuleDrawsItsOwnCurve) {
   EXPECT_DOUBLE_EQ(at(Interpolation::kLogLog, 0.5), 1.5);
   EXPECT_DOUBLE_EQ(at(Interpolation::kLogY, 4.5), 16);
   EXPECT_EQ(at(Interpolation::kLinear, -1e-300), 0);
-  EXPECT_EQ(at(Interpolation::kStep, 5.1), 0);
+  EXPECT_EQ(at(Interpolation::kStep, 5), 0);
 }
 
 TEST(Table, IsSampledExactly) {
@@ -57,6 +57,11 @@ TEST(Table, TellsHeightsFromCounts) {
             kFalseAlarm);
   EXPECT_THAT([&] { Table::bins(lows, highs, values); }, refuses("--as counts"));
   EXPECT_THAT([&] { Table::bins(lows, std::vector{19.0, 11.0}, values); }, refuses("overlaps"));
+}
+
+TEST(Table, ABinHoldsTheWholeNumbersBelowItsHighEdge) {
+  const Sampler sampler(Table::histogram({0, 1, 2}, {0, 1}, Bins::kCounts), {}, Integers{});
+  EXPECT_EQ(sampler.sample(99), std::vector(99, 1.0));
 }
 
 TEST(Table, IsAFunctionInAnyFormula) {
@@ -192,6 +197,11 @@ TEST(Table, IsRefusedWithTheCause) {
   EXPECT_THAT([] { Sampler(Table({0, 1}, {1, -1})); }, refuses("negative at x = 1"));
   EXPECT_THAT([] { Sampler(Table({0, 1}, {1, 1}), {2, 3}); }, refuses("no mass"));
   EXPECT_THAT([] { Sampler(Table::grid({{0, 1}, {0, 1}}, {1, 1, -1, 1})); }, refuses("negative"));
+  EXPECT_THAT(
+      [] {
+        Sampler(Table::grid({{0, 1e-99}, {0, 1}}, {1, 1, 1, 1})).sample<float>(1);
+      },
+      refuses("smallest normal float"));
   const Table flat({0, 1}, {1, 1});
   EXPECT_THAT([&] { Formula("f(x,x)", {}, "x", {}, {{"f", flat}}); }, refuses("takes 1 argument"));
   EXPECT_THAT([&] { Formula("x", {}, "x", {}, {{"exp", flat}}); }, refuses("another name"));

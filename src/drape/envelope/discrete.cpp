@@ -92,8 +92,11 @@ double share_beyond_floats(const DiscreteTables& tables, std::span<const double>
   const DiscreteView law = tables.view();
   const double widest = tables.is_whole ? kWidestWholeFloat : std::numeric_limits<float>::max();
   double total = 0;
-  for (std::uint32_t i = 0; i < law.sure; ++i)
-    total += std::abs(law.value(i)) > widest ? shares[i] : 0;
+  for (std::uint32_t i = 0; i < law.sure; ++i) {
+    const double size = std::abs(law.value(i));
+    total +=
+        size > widest || (size > 0 && size < std::numeric_limits<float>::min()) ? shares[i] : 0;
+  }
   for (std::size_t i = 0; i < tables.runs.size(); ++i) {
     const Run& run = tables.runs[i];
     if (std::max(-run.first, run.first + static_cast<double>(run.count - 1)) > widest)

@@ -98,13 +98,15 @@ class CellCurve {
 
 template <class T>
 T value_at(const TableData& table, std::span<const T> point) {
-  using maths::less_equal, maths::where;
+  using maths::less, maths::less_equal, maths::where;
   std::array<T, kMaxTableAxes> cell{};
   T is_inside = 1.0;
   for (std::size_t k = 0; k < point.size(); ++k) {
     const Domain ends = table.support(k);
     cell[k] = locate(table.axes[k], point[k]);
-    is_inside = is_inside * less_equal(T(ends.low), point[k]) * less_equal(point[k], T(ends.high));
+    const bool is_step = table.rule == Interpolation::kStep;
+    is_inside = is_inside * less_equal(T(ends.low), point[k]) *
+                (is_step ? less(point[k], T(ends.high)) : less_equal(point[k], T(ends.high)));
   }
   return where(is_inside, CellCurve<T>(table, cell, point).value(), T(0.0));
 }

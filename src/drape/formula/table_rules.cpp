@@ -12,7 +12,9 @@ constexpr std::size_t kMostSlopedSegments = 8;
 struct Overlap {
   Overlap(const TableData& table, std::span<const Interval> box) : size(box.size()) {
     for (std::size_t k = 0; k < size; ++k) {
-      const Domain ends = table.support(k);
+      Domain ends = table.support(k);
+      // The last bin, like the others, ends just short of its high edge.
+      if (table.rule == Interpolation::kStep) ends.high = std::nextafter(ends.high, -kInfinity);
       leaves = leaves || box[k].low < ends.low || box[k].high > ends.high;
       is_empty = is_empty || box[k].high < ends.low || box[k].low > ends.high;
       sides[k] = {clamped(box[k].low, ends), clamped(box[k].high, ends)};

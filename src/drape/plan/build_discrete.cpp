@@ -34,7 +34,7 @@ void drop_far_cells(Cover& cover, const std::string& variable) {
   const double share = maths::exp(log_ceiling_mass(far) - cover.log_mass) + cover.unproved_mass;
   if (share > kMostBeyond) {
     throw Refusal(
-        fmt::format("up to {:.2g}% of the mass lies where |{}| passes 2^53 = 9.0e15, and doubles "
+        fmt::format("up to {:.3g}% of the mass lies where |{}| passes 2^53 = 9.0e15, and doubles "
                     "leave out whole "
                     "numbers.\nGive the domain ends within that, with --domain {}=LOW:HIGH.",
                     100 * std::min(share, 1.0), variable, variable));

@@ -32,18 +32,20 @@ double share_between(const Cover& cover, double least, double most) {
   return maths::exp(mass.log() - cover.log_mass);
 }
 
+[[noreturn]] void refuse_tiny_floats() {
+  throw Refusal(
+      "most of the mass lies below the smallest normal float, 1.2e-38.\nSample doubles (--dtype "
+      "f64), or rescale the variable.");
+}
+
 void require_float_range(const Cover& cover) {
   if (const double share = share_between(cover, kLargestFloat, kInfinity); share > 1e-6) {
     throw Refusal(fmt::format(
-        "about {:.2g}% of the mass lies beyond the largest float, 3.4e38.\nSample doubles "
+        "about {:.3g}% of the mass lies beyond the largest float, 3.4e38.\nSample doubles "
         "(--dtype f64), or narrow the domain.",
         100 * share));
   }
-  if (share_between(cover, 0, std::numeric_limits<float>::min()) > 0.5) {
-    throw Refusal(
-        "most of the mass lies below the smallest normal float, 1.2e-38.\nSample doubles (--dtype "
-        "f64), or rescale the variable.");
-  }
+  if (share_between(cover, 0, std::numeric_limits<float>::min()) > 0.5) refuse_tiny_floats();
 }
 
 /// The floats at the ends of `domain`, or just inside them.
@@ -79,9 +81,10 @@ Block discrete_fingerprint(const Model& model) {
 Domain discrete_range(const Model& model, bool floats) {
   if (floats && model.discrete.beyond_floats > 1e-6) {
     throw Refusal(fmt::format(
-        "about {:.2g}% of the mass lies on outcomes that a float cannot hold, beyond {}.\nSample "
+        "about {:.3g}% of the mass lies on outcomes that a float cannot hold, {}.\nSample "
         "doubles or 64-bit integers.",
-        100 * model.discrete.beyond_floats, model.discrete.is_whole ? "2^24" : "3.4e38"));
+        100 * model.discrete.beyond_floats,
+        model.discrete.is_whole ? "beyond 2^24" : "beyond 3.4e38 or below 1.2e-38"));
   }
   return model.view.domain;
 }
@@ -133,6 +136,8 @@ void finish_joint(Plan& plan, const JointTables& tables) {
   joint.frames = first_of(tables.frames);
   joint.law = first_of(tables.laws);
   for (unsigned i = 0; plan.finish.floats && i < joint.variables; ++i) {
+    if (std::max(-joint.domains[i].low, joint.domains[i].high) < std::numeric_limits<float>::min())
+      refuse_tiny_floats();
     joint.float_domains[i] = float_part(joint.domains[i]);
     joint.widest = kLargestFloat;
   }

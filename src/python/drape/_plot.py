@@ -41,8 +41,11 @@ def _pairs(axes: Any, picture: dict[str, Any]) -> None:
         _frame(ax, panels[across])
         ax.set(yscale=panels[up]["scale"], ylim=panels[up]["ends"], ylabel=panels[up]["name"])
         axes[across, up].set_visible(False)
-    for ax in axes.flat:
-        ax.label_outer()
+    for (row, column), ax in np.ndenumerate(axes):
+        if row < len(panels) - 1:
+            ax.set_xlabel("")
+        if column > 0:
+            ax.set_ylabel("")
 
 
 def draw(picture: dict[str, Any], axes: Any) -> Any:

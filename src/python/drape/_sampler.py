@@ -14,7 +14,7 @@ from . import _arrays, _core, _plot, _recipe, _symbolic
 from ._arrays import Shape, Size
 from ._errors import Refusal, TraceError
 from ._output import Output
-from ._seeds import RandomState, seed_from, whole
+from ._seeds import RandomState, seed_drawn, seed_from, whole
 from ._table import Table
 
 Backend = Literal["auto", "cpu", "reference", "cuda", "cuda-rounds", "cuda-fused"]
@@ -254,7 +254,7 @@ class Sampler:
         self, size: Size | None = None, random_state: RandomState | None = None, **options: Any
     ) -> Any:
         """`sample` with SciPy's habits: by default, NumPy's global state gives the seed."""
-        seed = int.from_bytes(np.random.bytes(8)) if random_state is None else random_state
+        seed = seed_drawn(np.random.random) if random_state is None else random_state
         return self.sample(size, seed=seed, **options)
 
     def plot(

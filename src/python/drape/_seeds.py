@@ -2,6 +2,7 @@
 
 import operator
 import os
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,18 @@ from ._errors import Refusal
 RandomState = int | np.random.Generator | np.random.RandomState | np.random.SeedSequence
 
 
+def seed_drawn(uniform: Callable[[], float]) -> int:
+    """64 bits from two uniform numbers, which NumPy makes much faster than bytes."""
+    return int(uniform() * 2**32) << 32 | int(uniform() * 2**32)
+
+
 def seed_from(source: RandomState | None) -> int:
     if source is None:
         return int.from_bytes(os.urandom(8))
     if isinstance(source, np.random.SeedSequence):
         return int(source.generate_state(1, np.uint64)[0])
     if isinstance(source, np.random.Generator | np.random.RandomState):
-        return int.from_bytes(source.bytes(8))
+        return seed_drawn(source.random)
     return whole(source, "seed")
 
 

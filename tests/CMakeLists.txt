@@ -4,8 +4,7 @@ find_package(Boost REQUIRED)
 add_library(drape_test_support STATIC support/fit.cpp support/joint_samplers.cpp
                                       support/samplers.cpp)
 target_include_directories(drape_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(drape_test_support PUBLIC drape drape_options fmt::fmt GTest::gmock
-                                         PRIVATE Boost::headers)
+target_link_libraries(drape_test_support PUBLIC drape drape_options fmt::fmt GTest::gmock)
 
 # One program for each folder. A ctest entry runs all of it, and prints what was skipped.
 function(drape_add_test name)
@@ -30,7 +29,7 @@ target_link_libraries(sampling_test PRIVATE PkgConfig::HWY)
 drape_add_test(tables tables/discrete_test.cpp tables/table_test.cpp)
 target_compile_options(tables_test PRIVATE -O0)
 
-drape_add_test(inspection picture/picture_test.cpp)
+drape_add_test(inspection picture/picture_test.cpp stats/check_test.cpp)
 target_compile_options(inspection_test PRIVATE -O0)
 
 find_package(Python3 REQUIRED)

@@ -66,21 +66,8 @@ std::uint64_t survey_one(const GivenOption& option, Survey& survey) {
 
 }  // namespace
 
-GivenColumn::GivenColumn(const GivenOption& option) {
-  const ColumnSource source(option.source);
-  path = source.path;
-  reader = ColumnReader::open(path);
-  if (source.column) {
-    column = reader->pick(*source.column);
-  } else if (const auto named = reader->find(option.name)) {
-    column = *named;
-  } else if (reader->width() > 1) {
-    throw Refusal(
-        fmt::format("{0} has {1}, and none is called '{2}'.\nPick one by its name or its number "
-                    "from 1, as in --given {2}={0}:2",
-                    path, reader->contents(), option.name));
-  }
-}
+GivenColumn::GivenColumn(const GivenOption& option)
+    : PickedColumn(option.source, option.name, fmt::format("--given {}=", option.name)) {}
 
 Survey survey_given(const std::vector<GivenOption>& given) {
   Survey survey;

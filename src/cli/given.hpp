@@ -1,10 +1,9 @@
 #pragma once
 
-#include <memory>
 #include <vector>
 
 #include "cli/arguments.hpp"
-#include "drape/io/columns.hpp"
+#include "cli/picked_column.hpp"
 
 namespace drape::cli {
 
@@ -23,13 +22,8 @@ struct Survey {
 Survey survey_given(const std::vector<GivenOption>& given);
 
 /// The column of a file that holds a parameter's values.
-struct GivenColumn {
+struct GivenColumn : PickedColumn {
   explicit GivenColumn(const GivenOption& option);
-  void read(std::size_t most, Columns& out) const { reader->read({&column, 1}, most, out); }
-
-  std::string path;
-  std::unique_ptr<ColumnReader> reader;
-  std::size_t column = 0;
 };
 
 /// The values of the parameters, a chunk at a time.

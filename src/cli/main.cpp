@@ -18,13 +18,15 @@ constexpr std::string_view kUsage =
   drape sample --table FILE -n N [options]
   drape sample --weights FILE -n N [options]
   drape plot FORMULA [-o FILE.svg]        draw the density, its envelope and its samples
+  drape check FORMULA [--samples FILE]    test samples against the density
   drape VERB --help
   drape --version
 )";
 
 int run_alone(const std::string& verb, std::span<const std::string> words,
               const drape::cli::Team& team) {
-  const std::map<std::string, drape::cli::Verb*> verbs = {{"plot", drape::cli::plot}};
+  const std::map<std::string, drape::cli::Verb*> verbs = {{"plot", drape::cli::plot},
+                                                          {"check", drape::cli::check}};
   if (!verbs.contains(verb))
     throw drape::Refusal(fmt::format("unknown command '{}'; see 'drape --help'", verb));
   if (team.size() > 1) {

@@ -10,5 +10,6 @@ namespace drape::cli {
 using Verb = int(std::span<const std::string> words);
 
 Verb plot;
+Verb check;
 
 }  // namespace drape::cli

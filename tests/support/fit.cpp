@@ -1,23 +1,10 @@
 #include "support/fit.hpp"
 
 #include <algorithm>
-#include <boost/math/special_functions/beta.hpp>
-#include <boost/math/special_functions/gamma.hpp>
 #include <cmath>
 #include <vector>
 
 namespace drape::test {
-
-double binomial_p_value(double count, double trials, double chance) {
-  const double at_least = count <= 0 ? 1 : boost::math::ibeta(count, trials - count + 1, chance);
-  const double at_most =
-      count >= trials ? 1 : boost::math::ibetac(count + 1, trials - count, chance);
-  return std::min(1.0, 2 * std::min(at_least, at_most));
-}
-
-double chi_square_p_value(double statistic, double degrees_of_freedom) {
-  return boost::math::gamma_q(degrees_of_freedom / 2, statistic / 2);
-}
 
 double normal_cdf(double x) { return std::erfc(-x / std::sqrt(2.0)) / 2; }
 

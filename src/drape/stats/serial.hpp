@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "drape/stats/finding.hpp"
+
+namespace drape {
+
+/// Tests whether samples depend on those just before them. It takes the classes' frequencies as it
+/// finds them, so a wrong density alone does not fail it.
+class SerialTest {
+ public:
+  static constexpr unsigned kClasses = 8;
+
+  /// The class of the next sample, in order of size.
+  void add(unsigned rank);
+
+  /// Its odds are not corrected for the number of tests.
+  Finding finding() const;
+
+ private:
+  static constexpr std::array<unsigned, 6> kLags = {1, 2, 3, 4, 8, 16};
+  using Table = std::array<std::array<double, kClasses>, kClasses>;
+
+  std::array<Table, kLags.size()> pairs_{};
+  std::array<std::uint8_t, kLags.back()> recent_{};
+  std::uint64_t count_ = 0;
+};
+
+}  // namespace drape

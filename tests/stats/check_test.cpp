@@ -1,0 +1,135 @@
+#include "drape/stats/check.hpp"
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+#include <utility>
+
+#include "drape/drape.hpp"
+#include "support/fit.hpp"
+
+namespace drape {
+namespace {
+
+using test::kFalseAlarm;
+using testing::HasSubstr;
+using Samples = std::vector<double>;
+
+constexpr Domain kPositive{0, kInfinity};
+
+Fit fit_of(const Distribution& law, std::span<const double> samples) {
+  return check_samples(law, [&] { return std::exchange(samples, {}); });
+}
+
+/// By inversion, with none of drape's code.
+Samples drawn(double (*quantile)(double)) {
+  std::mt19937_64 engine(1);
+  Samples samples(100'000);
+  for (double& x : samples) x = quantile((static_cast<double>(engine() >> 12U) + 0.5) * 0x1p-52);
+  return samples;
+}
+
+Samples exponentials() {
+  return drawn([](double u) { return -std::log(u); });
+}
+
+Samples written(Samples samples, const char* format) {
+  for (double& x : samples) x = std::stod(fmt::format(fmt::runtime(format), x));
+  return samples;
+}
+
+void expect_share_below(const Sampler& sampler, double x, double share) {
+  const Divide divide = Distribution(sampler).at(x);
+  EXPECT_NEAR(divide.below, share, divide.doubt + 1e-15) << x;
+  EXPECT_LT(divide.doubt, 1e-6) << x;
+}
+
+TEST(Distribution, MatchesClosedFormsWithinItsDoubt) {
+  expect_share_below(Sampler("1/(1+x^2)"), 1, 0.75);
+  expect_share_below(Sampler("x^-1.1", {1, kInfinity}), 1024, 0.5);
+  expect_share_below(Sampler("x^-0.99", {0, 1}), 1e-100, 0.1);
+  expect_share_below(Sampler("abs(x-0.5)^-0.9", {0, 1}), 0.25, (1 - std::pow(0.5, 0.1)) / 2);
+  expect_share_below(Sampler("where(x < 0.3, 7, 1)", {0, 1}), 0.3, 0.75);
+  expect_share_below(Sampler("dnorm(x) + dnorm(x, 40, 1e-6)"), 20, 0.5);
+  expect_share_below(Sampler("exp(1e4 - x)", kPositive), std::log(4), 0.75);
+  expect_share_below(Sampler(Table({0, 1, 3}, {0, 2, 0})), 1, 1.0 / 3);
+  expect_share_below(Sampler("1/x^2", {1, kInfinity}, Integers{}), 1.5, 6 / (kPi * kPi));
+}
+
+TEST(Distribution, KeepsItsDigitsInAFarTail) {
+  const Divide divide = Distribution(Sampler("exp(-x^2/2)")).at(8);
+  EXPECT_NEAR(divide.above / test::normal_cdf(-8), 1, 1e-7);
+}
+
+TEST(Check, PassesCorrectSamplesHoweverTheyAreRounded) {
+  const Distribution law(Sampler("exp(-x)", kPositive));
+  Samples samples = exponentials();
+  EXPECT_GT(fit_of(law, samples).worst().odds, kFalseAlarm);
+  for (const auto& [format, name] : {std::pair{"{:.2g}", "2 digits"}, {"{:.1f}", "1 decimal"}}) {
+    const Fit fit = fit_of(law, written(samples, format));
+    EXPECT_GT(fit.worst().odds, kFalseAlarm) << name;
+    EXPECT_EQ(fit.rounding, name);
+  }
+  // Floats near 1e5 are 0.008 apart, which is wider than most bins.
+  for (double& x : samples) x = static_cast<float>(x + 1e5);
+  const Fit fit = fit_of(Distribution(Sampler("exp(-x)", {1e5, kInfinity})), samples);
+  EXPECT_GT(fit.worst().odds, kFalseAlarm);
+}
+
+TEST(Check, PassesSamplesThatPileUpOnAPole) {
+  const Samples samples =
+      drawn([](double u) { return 1 + std::copysign(std::pow(std::abs(2 * u - 1), 20), u - 0.5); });
+  EXPECT_GT(fit_of(Distribution(Sampler("abs(x-1)^-0.95", {0, 2})), samples).worst().odds,
+            kFalseAlarm);
+}
+
+TEST(Check, NamesEachKindOfMisfit) {
+  const Distribution law(Sampler("exp(-x)", kPositive));
+  const auto expect_failure = [&](const auto& spoil, const char* name, const char* detail) {
+    Samples samples = exponentials();
+    spoil(samples);
+    const Finding worst = fit_of(law, samples).worst();
+    EXPECT_LT(worst.odds, kFalseAlarm) << name;
+    EXPECT_EQ(worst.name, name);
+    EXPECT_THAT(worst.detail, HasSubstr(detail));
+  };
+  const auto without = [](double low, double high) {
+    return [=](Samples& all) { std::erase_if(all, [&](double x) { return x > low && x < high; }); };
+  };
+  expect_failure(without(6.8, kInfinity), "tails", "holds 0,");
+  expect_failure(without(1.02, 1.04), "stretches", "< x < 1.0");
+  expect_failure([](Samples& all) { all[7] = 50; }, "tails", "holds 1,");
+  expect_failure([](Samples& all) { all[7] = -1e-9; }, "support", "x = -1e-09");
+  expect_failure(
+      [](Samples& all) {
+        for (std::size_t i = 2; i < all.size(); i += 20) all[i] = all[i - 2];
+      },
+      "serial", "2 apart");
+}
+
+TEST(Check, RoundingHidesNoMisfit) {
+  const Distribution law(Sampler("exp(-1.04*x)", kPositive));
+  EXPECT_LT(fit_of(law, written(exponentials(), "{:.1f}")).worst().odds, kFalseAlarm);
+  const Distribution narrow(Sampler("dnorm(x, 0, 0.01)"));
+  EXPECT_THROW(fit_of(narrow, Samples(100, 0.0)), Refusal);
+}
+
+TEST(Check, TellsDiscreteLawsApart) {
+  const Samples halving = drawn([](double u) { return std::floor(-std::log2(u)); });
+  EXPECT_GT(fit_of(Distribution(Sampler("0.5^x", kPositive, Integers{})), halving).worst().odds,
+            kFalseAlarm);
+  EXPECT_LT(fit_of(Distribution(Sampler("0.52^x", kPositive, Integers{})), halving).worst().odds,
+            kFalseAlarm);
+  const Samples values = {2.5, 0.125, 1};
+  const Samples picks = drawn([](double u) { return u < 0.25 ? 2.5 : 0.125; });
+  EXPECT_GT(fit_of(Distribution(Weights{Samples{1, 3, 0}, values}), picks).worst().odds,
+            kFalseAlarm);
+  EXPECT_LT(fit_of(Distribution(Weights{Samples{1, 3, 0.01}, values}), picks).worst().odds,
+            kFalseAlarm);
+}
+
+}  // namespace
+}  // namespace drape

@@ -19,14 +19,15 @@ constexpr std::string_view kUsage =
   drape sample --weights FILE -n N [options]
   drape plot FORMULA [-o FILE.svg]        draw the density, its envelope and its samples
   drape check FORMULA [--samples FILE]    test samples against the density
+  drape bench FORMULA [--proposal LAW]    measure set-up, acceptance and throughput
   drape VERB --help
   drape --version
 )";
 
 int run_alone(const std::string& verb, std::span<const std::string> words,
               const drape::cli::Team& team) {
-  const std::map<std::string, drape::cli::Verb*> verbs = {{"plot", drape::cli::plot},
-                                                          {"check", drape::cli::check}};
+  const std::map<std::string, drape::cli::Verb*> verbs = {
+      {"plot", drape::cli::plot}, {"check", drape::cli::check}, {"bench", drape::cli::bench}};
   if (!verbs.contains(verb))
     throw drape::Refusal(fmt::format("unknown command '{}'; see 'drape --help'", verb));
   if (team.size() > 1) {

@@ -1,19 +1,10 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 
+#include "drape/stats/stopwatch.hpp"
+
 namespace drape::cli {
-
-class Stopwatch {
- public:
-  double seconds() const {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  }
-
- private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
 
 /// A bar on standard error that shows only for long jobs, and is wiped at the end.
 class ProgressBar {

@@ -11,5 +11,6 @@ using Verb = int(std::span<const std::string> words);
 
 Verb plot;
 Verb check;
+Verb bench;
 
 }  // namespace drape::cli

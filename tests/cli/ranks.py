@@ -42,6 +42,10 @@ class WithMpi(ProgramTest):
     def read(self, name):
         return (self.folder / name).read_bytes()
 
+    def test_the_other_verbs_refuse_several_ranks_once(self):
+        done = self.drape("plot", NORMAL, launcher=[*LAUNCH, "-n", "2"], status=2)
+        self.assertEqual(done.stderr.count("runs in one process"), 1, done.stderr)
+
     def test_any_number_of_ranks_writes_the_same_file(self):
         words = (NORMAL, "-n", 300_001, "--seed", 5, "--offset", 7, "--report", "r.json")
         self.sample(*words, "-o", "alone.npy")

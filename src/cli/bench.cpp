@@ -1,0 +1,114 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "cli/bench_report.hpp"
+#include "cli/draw_options.hpp"
+#include "cli/setup.hpp"
+#include "cli/values.hpp"
+#include "cli/verbs.hpp"
+#include "drape/plan/choice.hpp"
+#include "drape/stats/stopwatch.hpp"
+
+namespace drape::cli {
+namespace {
+
+constexpr std::string_view kExamples = R"(Examples:
+  drape bench 'exp(-x^4)*sin(10*x)^2'
+  drape bench 'exp(-x^2/2)' --proposal 'laplace(0,1)' --proposal 'cauchy(0,1)' --threads 1
+  drape bench 'dbeta(x,10,20)' --domain x=0:1 --batch 1e7 --backend cpu --json)";
+
+struct Words {
+  std::vector<std::string> proposals;
+  std::vector<std::string> backends;
+  std::vector<std::string> batches;
+  std::string seconds = "0.1";
+  std::string dtype = "f64";
+  std::string threads = "0";
+  bool is_json = false;
+};
+
+void declare(Command& command, Words& words) {
+  command.add("--proposal", words.proposals, "LAW",
+              "Plain rejection from this law, beside the automatic envelope; may be repeated");
+  command.add("--backend", words.backends, "NAME", "May be repeated; default all that can run");
+  command.add("-n,--batch", words.batches, "N",
+              "Samples in one call; may be repeated; default 100, 1e4, 1e6 and on a GPU 1e8");
+  command.add("--seconds", words.seconds, "S", "How long to time each row; default 0.1");
+  declare_dtype(command, words.dtype);
+  declare_threads(command, words.threads);
+  command.add("--json", words.is_json, "Print JSON instead of a table");
+}
+
+ThroughputOptions convert(const Words& words) {
+  constexpr std::uint64_t kLargestBatch = 1'000'000'000;
+  ThroughputOptions options{.seconds = parse_number(words.seconds, {}, "--seconds"),
+                            .floats = parse_floats(words.dtype),
+                            .threads = parse_threads(words.threads)};
+  if (!(options.seconds >= 0.001 && options.seconds <= 600))
+    throw Refusal(fmt::format("--seconds must be from 0.001 to 600, not {}", words.seconds));
+  for (const std::string& text : words.batches) {
+    const std::uint64_t batch = options.batches.emplace_back(parse_whole(text, "--batch"));
+    if (batch == 0 || batch > kLargestBatch)
+      throw Refusal(fmt::format("--batch must be from 1 to 1e9, not {}", text));
+  }
+  std::ranges::sort(options.batches);
+  return options;
+}
+
+/// A backend that was named and cannot run is an error.
+std::vector<Backend> backends_for(const Sampler& sampler, std::vector<Backend> named) {
+  for (Backend& backend : named) backend = sampler.backend_for(1'000'000, {.backend = backend});
+  return named.empty() ? available_backends(sampler.model()) : named;
+}
+
+Contender time_one(const DensityOptions& density, const std::vector<Backend>& backends,
+                   const ThroughputOptions& options) {
+  Contender contender{density.proposal.value_or("automatic")};
+  try {
+    const Stopwatch watch;
+    const Sampler sampler = make_sampler(density);
+    // Each type has a plan of its own, which is part of the set-up.
+    options.floats ? sampler.fingerprint<float>() : sampler.fingerprint();
+    contender.setup_seconds = watch.seconds();
+    contender.facts = sampler.facts();
+    for (const Backend backend : backends_for(sampler, backends))
+      std::ranges::copy(measure_throughput(sampler, backend, options),
+                        std::back_inserter(contender.rows));
+  } catch (const Refusal& refusal) {
+    contender.refusal = refusal.what();
+  }
+  return contender;
+}
+
+}  // namespace
+
+int bench(std::span<const std::string> words) {
+  Words typed;
+  Command command("bench", "Measures the set-up, acceptance and throughput of a density.",
+                  std::string(kExamples));
+  declare(command, typed);
+  if (!command.parse(words)) return 0;
+  const ThroughputOptions options = convert(typed);
+  std::vector<Backend> backends(typed.backends.size());
+  std::ranges::transform(typed.backends, backends.begin(), parse_backend);
+  // With one of them in place, options that go with no proposal are refused.
+  if (!typed.proposals.empty()) command.density.proposal = typed.proposals.front();
+  DensityOptions density = convert_density(command.density);
+
+  const std::optional<double> bound = std::exchange(density.bound, {});
+  density.proposal.reset();
+  std::vector<Contender> contenders{time_one(density, backends, options)};
+  density.bound = bound;
+  for (const std::string& proposal : typed.proposals) {
+    density.proposal = proposal;
+    contenders.push_back(time_one(density, backends, options));
+  }
+  if (std::ranges::none_of(contenders, [](const Contender& one) { return one.refusal.empty(); }))
+    throw Refusal(contenders.front().refusal);
+  fmt::print("{}", typed.is_json ? json_of(contenders, options) : table_of(contenders));
+  return 0;
+}
+
+}  // namespace drape::cli

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "drape/stats/throughput.hpp"
+
+namespace drape::cli {
+
+/// The automatic envelope or one proposal, and how it did.
+struct Contender {
+  std::string name;
+  /// Empty unless it was refused, and then nothing else counts.
+  std::string refusal = {};
+  double setup_seconds = 0;
+  Facts facts = {};
+  std::vector<Throughput> rows = {};
+};
+
+std::string table_of(const std::vector<Contender>& contenders);
+std::string json_of(const std::vector<Contender>& contenders, const ThroughputOptions& options);
+
+}  // namespace drape::cli

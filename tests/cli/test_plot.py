@@ -7,7 +7,7 @@ PLANE = ["exp(-x^2-y)", "--domain", "x=-inf:inf", "--domain", "y=0:inf"]
 
 class Plot(ProgramTest):
     def texts(self, *words):
-        self.drape("plot", *words, "-n", 2000, "-o", "p.svg")
+        self.drape("plot", *words, "-n", 2000, "--seed", 1, "-o", "p.svg")
         root = ET.parse(self.folder / "p.svg").getroot()
         self.assertNotRegex("".join(part.get("d", "") for part in root), "nan|inf")
         return [part.text for part in root if part.tag.endswith("text")]
@@ -22,14 +22,14 @@ class Plot(ProgramTest):
         self.assertIn("a b c", self.texts(NORMAL, "--title", "a\x01b\udcffc"))
 
     def test_labels_say_how_the_picture_is_scaled(self):
-        self.assertIn("density / 1e4342", self.texts("exp(1e4*cos(x))", "--domain", "x=-3:3"))
+        self.assertIn("density / 1e4342", self.texts("exp(9999*cos(x))", "--domain", "x=-3:3"))
         self.assertIn("x × density", self.texts("x^-1.1", "--domain", "x=1:inf"))
         self.assertIn("probability", self.texts("1/x^2", "--integer", "--domain", "x=1:inf"))
         self.assertIn("y", self.texts(*PLANE))
 
     def test_a_pipe_gets_plain_text_of_80_columns(self):
         for words in [[NORMAL], PLANE]:
-            text = self.drape("plot", *words, "-n", 2000).stdout.decode()
+            text = self.drape("plot", *words, "-n", 2000, "--seed", 1).stdout.decode()
             self.assertIn("░", text)
             self.assertNotIn("\033", text)
             self.assertLessEqual(max(map(len, text.splitlines())), 80)

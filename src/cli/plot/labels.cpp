@@ -21,7 +21,7 @@ double round_step(double least) {
 
 /// Without the sign and the zero that printf pads an exponent with.
 std::string number_label(double value, int digits) {
-  const std::string text = fmt::format("{:.{}g}", value, std::clamp(digits, 5, 17));
+  std::string text = fmt::format("{:.{}g}", value, std::clamp(digits, 5, 17));
   const std::size_t mark = text.find('e');
   if (mark == std::string::npos) return text;
   return fmt::format("{}e{}", text.substr(0, mark), std::stoi(text.substr(mark + 1)));
@@ -31,7 +31,8 @@ std::vector<Tick> spaced_ticks(const PlotAxis& axis, int most) {
   const bool by_decades = axis.is_log && axis.high > 20 * axis.low;
   const double low = by_decades ? std::log10(axis.low) : axis.low;
   const double high = by_decades ? std::log10(axis.high) : axis.high;
-  const double step = round_step(std::max((high - low) / most, by_decades ? 1 : 1e-305));
+  const double step =
+      round_step(std::max((high - low) / most, by_decades || axis.is_whole ? 1 : 1e-305));
   const int digits = 2 + static_cast<int>(std::log10(std::max({-low, high, step}) / step));
   std::vector<Tick> ticks;
   for (int i = 0; i <= most; ++i) {

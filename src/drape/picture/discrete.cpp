@@ -60,6 +60,7 @@ Panel discrete_panel(const Model& model, std::span<const double> sorted, PlotAxi
     const double count = std::round(axis.high) - first + 1;
     per_bin = std::ceil(count / static_cast<double>(bins));
     bins = static_cast<std::size_t>(std::ceil(count / per_bin));
+    axis.is_whole = true;
     axis.low = first - 0.5;
     axis.high = axis.low + per_bin * static_cast<double>(bins);
   }

@@ -17,6 +17,8 @@ struct PlotAxis {
   double low = 0;
   double high = 1;
   bool is_log = false;
+  /// Only whole numbers come up.
+  bool is_whole = false;
 
   /// How far along the axis x is: 0 at `low`, 1 at `high`.
   double fraction(double x) const;

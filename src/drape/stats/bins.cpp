@@ -90,7 +90,7 @@ Finding test_shape(std::span<const Edge> bulk) {
 Finding test_stretches(std::span<const Edge> bulk, const std::string& variable) {
   const std::size_t last = bulk.size() - 1;
   std::vector<Bin> bins;
-  for (std::size_t width = 1; width < last; width *= 2) {
+  for (std::size_t width = 1; 3 * width < 2 * last; width *= 2) {
     for (std::size_t i = 0; i < last; i += width)
       bins.emplace_back(bulk[i], bulk[std::min(i + width, last)], bulk.back().most);
   }

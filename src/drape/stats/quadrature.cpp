@@ -179,9 +179,11 @@ std::vector<Stretch> Quadrature::cover() const {
   std::ranges::sort(ends);
   std::vector<Stretch> stretches;
   auto pole = poles.begin();
-  for (double x = domain_.low; x < domain_.high; x = stretches.back().high) {
+  double x = domain_.low;
+  while (x < domain_.high) {
     const bool is_pole = pole != poles.end() && pole->low <= x;
     stretches.push_back(is_pole ? *pole++ : stretch(x, *std::ranges::upper_bound(ends, x)));
+    x = stretches.back().high;
   }
   if (const std::vector<Cell>& cells = model_.cover.cells;
       !is_whole_ && model_.facts.unproved_mass > 0) {

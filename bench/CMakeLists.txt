@@ -3,7 +3,7 @@ find_library(UNURAN_LIBRARY unuran REQUIRED)
 
 add_executable(cpu_bench cpu/main.cpp cpu/drape.cpp cpu/families.cpp cpu/peers.cpp cpu/joint.cpp
                          cpu/joint_peers.cpp cpu/tables.cpp)
-target_link_libraries(cpu_bench PRIVATE drape drape_options fmt::fmt benchmark::benchmark
+target_link_libraries(cpu_bench PRIVATE drape drape_options fmt::fmt benchmark::benchmark PkgConfig::HWY
                                         ${UNURAN_LIBRARY})
 
 add_executable(textbook_bench cpu/textbook.cpp)

@@ -1,8 +1,17 @@
+#include <hwy/targets.h>
+
 #include "bench/cpu/bulk.hpp"
 #include "bench/cpu/loops.hpp"
 
 namespace drape::bench {
 namespace {
+
+void held_to_avx2(benchmark::State& state, const Sampler& sampler) {
+  if ((hwy::SupportedTargets() & HWY_AVX2) == 0) return state.SkipWithError("there is no AVX2");
+  hwy::SetSupportedTargetsForTest(HWY_AVX2);
+  fill<double>(state, sampler, kCount, 1);
+  hwy::SetSupportedTargetsForTest(0);
+}
 
 void single_on_engine(benchmark::State& state, const Sampler& sampler) {
   FastEngine engine;
@@ -23,6 +32,8 @@ void register_drape() {
     const Sampler automatic(one.formula, one.domain);
     const Proposal proposal = Proposal::parse(one.proposal);
     add<double>(one.name + "/drape/automatic", automatic);
+    benchmark::RegisterBenchmark((one.name + "/drape/automatic/avx2").c_str(), held_to_avx2,
+                                 automatic);
     add<float>(one.name + "/drape/automatic/floats", automatic);
     add<double>(one.name + "/drape/automatic/100_samples", automatic, 100);
     benchmark::RegisterBenchmark((one.name + "/drape/single/engine").c_str(), single_on_engine,

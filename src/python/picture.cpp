@@ -14,6 +14,7 @@ nb::dict panel_of(const Panel& panel) {
   all["name"] = panel.axis.name;
   all["ends"] = std::pair(panel.axis.low, panel.axis.high);
   all["scale"] = panel.axis.is_log ? "log" : "linear";
+  all["is_whole"] = panel.axis.is_whole;
   all["label"] = panel.label;
   all["top"] = panel.top;
   all["edges"] = to_numpy(panel.edges);

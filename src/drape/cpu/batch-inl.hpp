@@ -27,6 +27,9 @@ class LaneList {
     std::memcpy(&lanes_[size], &numbers, sizeof(numbers));
     size += hn::CountTrue(Longs(), chosen);
   }
+  void push(std::size_t lane, std::size_t& size) {
+    lanes_[size++] = static_cast<std::uint8_t>(lane);
+  }
   std::size_t operator[](std::size_t i) const { return lanes_[i]; }
 
  private:
@@ -44,15 +47,18 @@ class LaneList {
 };
 
 /// Block `number` of each task's attempt, where `Sharing` neighbouring slots have the same one.
-template <unsigned Sharing>
+/// `then(lane)` runs for each lane once its block is there, while later ones are made; it may be
+/// called for lanes past `count` too.
+template <unsigned Sharing, class Then = Idle>
 void make_blocks(Column<std::uint64_t>& tasks, const Job& job, unsigned number, std::size_t count,
-                 Column<std::uint64_t>& lows, Column<std::uint64_t>& highs) {
+                 Column<std::uint64_t>& lows, Column<std::uint64_t>& highs, const Then then = {}) {
   const Longs longs;
   constexpr std::size_t kAtOnce = kChains * kLanes;
   std::fill(tasks.begin() + count, tasks.begin() + (count + kAtOnce - 1) / kAtOnce * kAtOnce, 0);
   const Key key = job.key;
   const auto offset = hn::Set(longs, job.offset);
-  for (std::size_t i = 0; i < count; i += kAtOnce) {
+  const auto make = [&](std::size_t i, const auto& meanwhile) HWY_ATTR
+      __attribute__((always_inline)) {
     Halves low;
     Halves high;
     for (std::size_t c = 0; c < kChains; ++c) {
@@ -62,12 +68,24 @@ void make_blocks(Column<std::uint64_t>& tasks, const Job& job, unsigned number, 
       high.chains[c] =
           hn::Xor(hn::ShiftRight<std::countr_zero(Sharing)>(slot), hn::Set(longs, key.mask));
     }
-    philox_lanes(low, high, key.philox);
+    philox_lanes(low, high, key.philox, meanwhile);
     for (std::size_t c = 0; c < kChains; ++c) {
       hn::Store(low.chains[c], longs, &lows[i + c * kLanes]);
       hn::Store(high.chains[c], longs, &highs[i + c * kLanes]);
     }
+  };
+  constexpr std::size_t kBehind = std::is_same_v<Then, Idle> ? kBatch : 2 * kAtOnce;
+  constexpr std::size_t kEach = (kAtOnce + 7) / 8;
+  std::size_t i = 0;
+  for (; i < std::min(count, kBehind); i += kAtOnce) make(i, Idle());
+  for (; kBehind < kBatch && i < count; i += kAtOnce) {
+    make(
+        i, [&](unsigned round) __attribute__((always_inline)) {
+          for (std::size_t k = round * kEach; k < std::min((round + 1) * kEach, kAtOnce); ++k)
+            then(i - kBehind + k);
+        });
   }
+  for (std::size_t lane = i - std::min(i, kBehind); lane < i; ++lane) then(lane);
 }
 
 class Batch {
@@ -79,12 +97,15 @@ class Batch {
   /// Attempts the first `count` tasks.
   template <class Proposer>
   void attempt(const Plan& plan, const Proposer& proposer, const Job& job, std::size_t count) {
+    if constexpr (std::is_same_v<Proposer, LawProposer<1, true>>)
+      return attempt_screened(plan, proposer, job, count);
     if constexpr (Proposer::kUsesTable) {
       make_blocks<kSlotsPerBlock<typename Proposer::TableReal>>(tasks, job, 0, count, lows_[0],
                                                                 highs_[0]);
     }
     for (unsigned number = 1; number <= Proposer::kBlocks; ++number)
       make_blocks<1>(tasks, job, number, count, lows_[number], highs_[number]);
+
     if constexpr (IsFamily<Proposer>) prefetch_boxes(proposer, job, count);
     propose_all(proposer, job, count);
     if constexpr (Proposer::kHasShortcuts) {
@@ -158,7 +179,11 @@ class Batch {
 
   HWY_INLINE void decide_lane(std::size_t lane, double x, double ratio) {
     const Trial trial{.height = heights_[lane], .least = leasts_[lane], .most = mosts_[lane]};
-    verdicts[lane] = static_cast<std::uint64_t>(decide(trial, ratio));
+    keep(lane, decide(trial, ratio), x, ratio);
+  }
+
+  HWY_INLINE void keep(std::size_t lane, Verdict verdict, double x, double ratio) {
+    verdicts[lane] = static_cast<std::uint64_t>(verdict);
     points_[lane] = x;
     seconds_[lane] = ratio;
   }
@@ -171,6 +196,39 @@ class Batch {
     const double* ratio = machine_.ratio(plan.view.program);
 #pragma GCC ivdep
     for (std::size_t lane = 0; lane < count; ++lane) decide_lane(lane, x[lane], ratio[lane]);
+  }
+
+  /// Most trials fail the screen, so only the others are written out.
+  template <class Proposer>
+  void attempt_screened(const Plan& plan, const Proposer& proposer, const Job& job,
+                        std::size_t count) {
+    const Longs longs;
+    const double* screen = proposer.screen;
+    make_blocks<1>(tasks, job, 1, count, lows_[1], highs_[1], [this, screen](std::size_t lane) {
+      mosts_[lane] = screen[highs_[1][lane] >> (64 - kScreenBits)];
+    });
+    std::size_t passed = 0;
+    for (std::size_t i = 0; i < count; i += kLanes) {
+      const auto ceiling = hn::Load(Doubles(), &mosts_[i]);
+      const auto passes = hn::Le(uniforms_from<double>(hn::Load(longs, &lows_[1][i])), ceiling);
+      hn::Store(hn::Zero(longs), longs, &verdicts[i]);
+      lanes_.add(hn::RebindMask(longs, passes), i, passed);
+    }
+    while (passed > 0 && lanes_[passed - 1] >= count) --passed;
+    if (passed == 0) return;
+    const LawProposer<1> unscreened{proposer.most};
+    for (std::size_t i = 0; i < passed; ++i) {
+      const Trial trial = propose(unscreened, job, lanes_[i]);
+      machine_.input(0)[i] = trial.a;
+      heights_[i] = trial.height;
+    }
+    machine_.run(plan.view.program, {}, passed, 1);
+    const double* x = machine_.x(plan.view.program);
+    const double* ratio = machine_.ratio(plan.view.program);
+    for (std::size_t i = 0; i < passed; ++i) {
+      const Trial trial{.height = heights_[i], .most = proposer.most};
+      keep(lanes_[i], decide(trial, ratio[i]), x[i], ratio[i]);
+    }
   }
 
   /// Gathers the trials that have no shortcut, and evaluates only those.

@@ -35,6 +35,8 @@ class EverySlot {
   std::uint64_t next_ = 0;
 };
 
+inline constexpr std::size_t kFewSlots = 3;
+
 template <class Proposer, class AnyBatch = Batch>
 class Scheduler {
  public:
@@ -48,6 +50,8 @@ class Scheduler {
     for (;;) {
       if (!tally_.is_faulty()) open_ += slots.take(tasks_.data() + open_, kBatch - open_);
       if (open_ == 0) return tally_;
+      if (!batch_ && open_ <= kFewSlots && plan_.model->facts.acceptance > 0.9)
+        return finish_singly();
       if (!batch_) batch_ = std::make_unique_for_overwrite<AnyBatch>();
       // The last few slots take several attempts at once, but never many more than they have had.
       const std::size_t each = std::min<std::size_t>(kBatch / open_, high_word(tasks_[0]) / 4);
@@ -61,9 +65,14 @@ class Scheduler {
   }
 
  private:
-  HWY_INLINE void close(std::size_t lane) {
-    tally_.proposals += high_word(batch_->tasks[lane]);
-    tally_.record(batch_->close(proposer_, job_, lane));
+  /// A few slots take less time one by one than a batch takes to start.
+  Tally finish_singly() {
+    for (std::size_t i = 0; i < open_; ++i) {
+      Tally own = fill_by_reference(plan_, job_.part(tasks_[i], 1));
+      --own.proposals;
+      tally_.add(own);
+    }
+    return tally_;
   }
 
   void attempt_once() {
@@ -73,21 +82,30 @@ class Scheduler {
     batch_->attempt(plan_, proposer_, job_, count);
     std::fill(batch_->verdicts.begin() + count, batch_->verdicts.begin() + (count + 7) / 8 * 8, 0);
     const auto last_attempt = hn::Set(longs, job_.finish.max_attempts - 1);
-    std::size_t open = 0;
     std::size_t closed = 0;
     for (std::size_t i = 0; i < count; i += kLanes) {
-      const auto task = hn::Load(longs, &batch_->tasks[i]);
+      const auto task = hn::Load(longs, &tasks_[i]);
       const auto goes_on =
           hn::AndNot(hn::Eq(hn::ShiftRight<32>(task), last_attempt),
                      hn::Eq(hn::Load(longs, &batch_->verdicts[i]), hn::Zero(longs)));
-      const auto is_lane = hn::FirstN(longs, count - i);
-      going_on_.add(hn::And(goes_on, is_lane), i, open);
-      closed_.add(hn::AndNot(goes_on, is_lane), i, closed);
+      hn::Store(task + hn::Set(longs, kNextAttempt), longs, &tasks_[i]);
+      closed_.add(hn::AndNot(goes_on, hn::FirstN(longs, count - i)), i, closed);
     }
-    const auto& tasks = batch_->tasks;
-    for (std::size_t i = 0; i < open; ++i) tasks_[i] = tasks[going_on_[i]] + kNextAttempt;
-    open_ = open;
-    for (std::size_t i = 0; i < closed; ++i) close(closed_[i]);
+    close_all(closed);
+    // The last open slot fills each hole.
+    for (std::size_t i = closed; i-- > 0;) tasks_[closed_[i]] = tasks_[count - closed + i];
+    open_ = count - closed;
+  }
+
+  HWY_INLINE void close_all(std::size_t count) {
+    // Copies, which the compiler need not read again after each store of a sample.
+    const Job job = job_;
+    Tally tally = tally_;
+    for (std::size_t i = 0; i < count; ++i) {
+      tally.proposals += high_word(batch_->tasks[closed_[i]]);
+      tally.record(batch_->close(proposer_, job, closed_[i]));
+    }
+    tally_ = tally;
   }
 
   void attempt_each(std::size_t each) {
@@ -98,32 +116,34 @@ class Scheduler {
     }
     batch_->attempt(plan_, proposer_, job_, count * each);
     open_ = 0;
+    std::size_t closed = 0;
     for (std::size_t i = 0; i < count; ++i) {
       const std::size_t left = job_.finish.max_attempts - high_word(tasks_[i]);
       const std::size_t last = i * each + std::min(each, left) - 1;
       std::size_t lane = i * each;
       while (lane < last && batch_->verdicts[lane] == 0) ++lane;
       if (batch_->verdicts[lane] != 0 || left <= each) {
-        close(lane);
+        closed_.push(lane, closed);
       } else {
         tasks_[open_++] = batch_->tasks[lane] + kNextAttempt;
       }
     }
+    close_all(closed);
   }
 
   /// After a fault, only a lower slot can change what is reported.
   void drop_higher_slots() {
     const std::uint64_t faulty = tally_.fault.slot - job_.offset;
-    while (open_ > 0 && low_word(tasks_[open_ - 1]) > faulty) --open_;
+    const auto is_higher = [&](std::uint64_t task) { return low_word(task) > faulty; };
+    open_ = std::remove_if(tasks_.begin(), tasks_.begin() + open_, is_higher) - tasks_.begin();
   }
 
   const Plan& plan_;
   const Proposer proposer_;
   const Job job_;
   Tally tally_;
-  /// The open slots, in order.
-  std::array<std::uint64_t, kBatch> tasks_;
-  LaneList going_on_;
+  /// The open slots.
+  Column<std::uint64_t> tasks_;
   LaneList closed_;
   std::size_t open_ = 0;
   std::unique_ptr<AnyBatch> batch_;

@@ -22,7 +22,7 @@ using LongVector = hn::Vec<Longs>;
 inline constexpr std::size_t kLanes = hn::MaxLanes(Longs());
 
 /// Independent vectors worked on together, to hide the latency of the multiplications.
-inline constexpr std::size_t kChains = HWY_TARGET <= HWY_AVX3 ? 4 : 2;
+inline constexpr std::size_t kChains = 4;
 
 /// Half of a block in each lane of each chain.
 struct Halves {
@@ -39,9 +39,16 @@ HWY_INLINE LongVector multiply_words(LongVector words, std::uint32_t factor) {
 #endif
 }
 
+struct Idle {
+  HWY_INLINE void operator()(std::size_t /*number*/) const {}
+};
+
 /// Replaces counters with their blocks. A word rides in the low half of a lane; the high half is
 /// never read, so nothing is spent on clearing it.
-HWY_INLINE void philox_lanes(Halves& low, Halves& high, std::uint64_t key) {
+/// `meanwhile(round)` runs in each round, for work that waits on loads while this multiplies.
+template <class Meanwhile = Idle>
+HWY_INLINE void philox_lanes(Halves& low, Halves& high, std::uint64_t key,
+                             const Meanwhile& meanwhile = {}) {
   const Longs longs;
   Halves odd_low;
   Halves odd_high;
@@ -62,12 +69,23 @@ HWY_INLINE void philox_lanes(Halves& low, Halves& high, std::uint64_t key) {
       odd_low.chains[c] = second;
       odd_high.chains[c] = first;
     }
+    meanwhile(round);
   }
   const auto low_half = hn::Set(longs, 0xFFFF'FFFF);
   for (std::size_t c = 0; c < kChains; ++c) {
     low.chains[c] = hn::OrAnd(hn::ShiftLeft<32>(odd_low.chains[c]), low.chains[c], low_half);
     high.chains[c] = hn::OrAnd(hn::ShiftLeft<32>(odd_high.chains[c]), high.chains[c], low_half);
   }
+}
+
+/// `uniform_from` in each lane.
+template <class Real, class Words>
+HWY_INLINE auto uniforms_from(Words words) {
+  using Layout = UniformLayout<Real>;
+  const hn::ScalableTag<Real> reals;
+  const auto pattern = hn::Or(hn::ShiftLeft<Layout::kPadding>(hn::ShiftRight<kTableBits>(words)),
+                              hn::Set(hn::DFromV<Words>(), Layout::kOne));
+  return hn::BitCast(reals, pattern) - hn::Set(reals, Layout::kOneLessHalfStep);
 }
 
 }  // namespace drape::cpu::HWY_NAMESPACE

@@ -22,6 +22,8 @@ class PointBatch {
     view_ = &plan.view;
     if (plan.view.joint.pieces != nullptr) {
       propose_pieces(plan.view.joint, job, count);
+    } else if (plan.view.joint.law != nullptr) {
+      propose_ellipticals(plan.view.joint, plan.model->joint.draw, job, count);
     } else {
       for (std::size_t lane = 0; lane < count; ++lane) {
         keep(points(plan.view.joint, job.bits(low_word(tasks[lane]), high_word(tasks[lane]))),
@@ -77,8 +79,32 @@ class PointBatch {
       draw_axis(plan.sides + i, variables, i % 2 == 0 ? lows_ : highs_, count,
                 (plan.frames != nullptr ? z_ : x_)[i]);
     }
-    if (plan.frames != nullptr) to_frames(plan, count);
-    for (unsigned i = 0; i < variables; ++i) {
+    if (plan.frames != nullptr) to_frames(plan, plan.frames, count);
+    reject_outside(plan, count);
+  }
+
+  /// `propose_elliptical`, likewise.
+  HWY_NOINLINE void propose_ellipticals(const JointView& plan, const Program& draw, const Job& job,
+                                        std::size_t count) {
+    const unsigned inputs = 2 * plan.variables;
+    for (unsigned k = 0; k <= inputs; ++k) {
+      if (k % 2 == 0) make_blocks<1>(tasks, job, 1 + k / 2, count, lows_, highs_);
+      const std::uint64_t* words = (k % 2 == 0 ? lows_ : highs_).data();
+      double* uniforms = k == 0 ? heights_.data() : machine_.input(k - 1);
+      for (std::size_t lane = 0; lane < count; ++lane) uniforms[lane] = uniform_from(words[lane]);
+    }
+    machine_.run(draw.view(), {}, count, inputs);
+    for (unsigned k = 0; k <= plan.variables; ++k)
+      std::copy_n(machine_.input(draw.results()[k]), count,
+                  (k == 0 ? log_scales_ : z_[k - 1]).data());
+    std::fill_n(terms_.data(), count, 0);
+    std::fill_n(verdicts.data(), count, 0);
+    to_frames(plan, &plan.law->frame, count);
+    reject_outside(plan, count);
+  }
+
+  HWY_INLINE void reject_outside(const JointView& plan, std::size_t count) {
+    for (unsigned i = 0; i < plan.variables; ++i) {
       const Domain ends = plan.domains[i];
       for (std::size_t lane = 0; lane < count; ++lane) {
         const double x = x_[i][lane];
@@ -110,13 +136,13 @@ class PointBatch {
     }
   }
 
-  HWY_INLINE void to_frames(const JointView& plan, std::size_t count) {
+  HWY_INLINE void to_frames(const JointView& plan, const Frame* frames, std::size_t count) {
     // With one term there is one frame, and the lanes go through it together.
     if (plan.terms == 1) {
       for (unsigned i = 0; i < plan.variables; ++i) {
-        std::fill_n(x_[i].data(), count, plan.frames->centre[i]);
+        std::fill_n(x_[i].data(), count, frames->centre[i]);
         for (unsigned j = 0; j < plan.variables; ++j) {
-          const double factor = plan.frames->matrix[i][j];
+          const double factor = frames->matrix[i][j];
 #pragma GCC ivdep
           for (std::size_t lane = 0; lane < count; ++lane)
             x_[i][lane] = std::fma(factor, z_[j][lane], x_[i][lane]);
@@ -128,8 +154,7 @@ class PointBatch {
       Vector z;
       Vector x;
       for (unsigned i = 0; i < plan.variables; ++i) z[i] = z_[i][lane];
-      to_frame(plan.frames[static_cast<std::size_t>(terms_[lane])], plan.variables, z.data(),
-               x.data());
+      to_frame(frames[static_cast<std::size_t>(terms_[lane])], plan.variables, z.data(), x.data());
       for (unsigned i = 0; i < plan.variables; ++i) x_[i][lane] = x[i];
     }
   }

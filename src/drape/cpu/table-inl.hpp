@@ -23,7 +23,9 @@ inline constexpr std::size_t kGroup = 64;
 #if HWY_NATIVE_FMA && HWY_TARGET != HWY_SCALAR
 
 /// Stores the table words of `kChains * kLanes` blocks in order, from block `first` on.
-HWY_INLINE void store_blocks(const Key& key, std::uint64_t first, std::uint64_t* words) {
+template <class Meanwhile = Idle>
+HWY_INLINE void store_blocks(const Key& key, std::uint64_t first, std::uint64_t* words,
+                             const Meanwhile& meanwhile = {}) {
   const Longs longs;
   // Interleaving works within 128 bits; this order of the counters makes up for that.
   const auto lane = hn::Iota(longs, 0);
@@ -36,7 +38,7 @@ HWY_INLINE void store_blocks(const Key& key, std::uint64_t first, std::uint64_t*
     low.chains[c] = hn::Zero(longs);
     high.chains[c] = hn::Xor(order + hn::Set(longs, first + c * kLanes), hn::Set(longs, key.mask));
   }
-  philox_lanes(low, high, key.philox);
+  philox_lanes(low, high, key.philox, meanwhile);
   for (std::size_t c = 0; c < kChains; ++c) {
     hn::Store(hn::InterleaveLower(longs, low.chains[c], high.chains[c]), longs,
               words + 2 * c * kLanes);
@@ -56,8 +58,17 @@ HWY_INLINE void store_words(const Key& key, std::uint64_t first, std::size_t cou
 template <class Tag, class Real, class Entries>
 HWY_INLINE hn::Vec<Tag> load_strips(Tag tag, const Real* knots, const Entries& entries,
                                     std::size_t first) {
-  if constexpr (hn::MaxLanes(Tag()) == 2) {
+  if constexpr (sizeof(Real) == 8 && hn::MaxLanes(Tag()) == 2) {
     return hn::LoadU(tag, knots + entries[first]);
+  } else if constexpr (sizeof(Real) == 4 && hn::MaxLanes(Tag()) == 4) {
+    // As two doubles, which the compiler joins in one instruction less.
+    using Pair [[gnu::vector_size(16)]] = double;
+    const auto strip = [&](std::size_t i) {
+      double bits = 0;
+      std::memcpy(&bits, knots + entries[i], sizeof(bits));
+      return bits;
+    };
+    return std::bit_cast<hn::Vec<Tag>>(Pair{strip(first), strip(first + 2)});
   } else {
     const hn::Half<Tag> half;
     return hn::Combine(tag, load_strips(half, knots, entries, first + hn::MaxLanes(half)),
@@ -81,7 +92,6 @@ struct LowBits {
 template <class Real, class Entries>
 HWY_INLINE std::uint64_t look_up_lanes(const Real* knots, const Entries& entries,
                                        const unsigned char* words, Real* out) {
-  using Layout = UniformLayout<Real>;
   const hn::ScalableTag<Real> reals;
   const hn::RebindToUnsigned<decltype(reals)> wholes;
   const auto even = load_strips(reals, knots, entries, 0);
@@ -89,37 +99,64 @@ HWY_INLINE std::uint64_t look_up_lanes(const Real* knots, const Entries& entries
   const auto start = hn::OddEven(hn::DupEven(odd), even);
   const auto width = hn::OddEven(odd, hn::DupOdd(even)) - start;
   const auto word = hn::BitCast(wholes, hn::LoadU(hn::ScalableTag<unsigned char>(), words));
-  const auto pattern = hn::Or(hn::ShiftLeft<Layout::kPadding>(hn::ShiftRight<kTableBits>(word)),
-                              hn::Set(wholes, Layout::kOne));
-  const auto uniform = hn::BitCast(reals, pattern) - hn::Set(reals, Layout::kOneLessHalfStep);
-  hn::StoreU(hn::MulAdd(uniform, width, start), reals, out);
+  hn::StoreU(hn::MulAdd(uniforms_from<Real>(word), width, start), reals, out);
   std::uint64_t misses = 0;
   hn::StoreMaskBits(reals, hn::Le(width, hn::Zero(reals)),
                     reinterpret_cast<std::uint8_t*>(&misses));
   return misses;
 }
 
+/// Looks up the words of one `store_blocks`, a vector in each round of the next.
+template <class Real>
+struct LookUpTurn {
+  static constexpr std::size_t kRealLanes = hn::MaxLanes(hn::ScalableTag<Real>());
+  static constexpr std::size_t kSlots = 2 * kChains * kRealLanes;
+
+  const Real* knots;
+  const std::uint64_t* words;
+  Real* out;
+  std::uint8_t* misses;
+
+  HWY_INLINE void operator()(unsigned round) const {
+    if (round >= 2 * kChains) return;
+    // An output beyond the cache is fetched well ahead. Past its end, that does no harm.
+    __builtin_prefetch(reinterpret_cast<const char*>(out + round * kRealLanes) + 4096, 1);
+    const auto* own = reinterpret_cast<const unsigned char*>(words + round * kLanes);
+    const std::uint64_t bits =
+        look_up_lanes(knots, LowBits<Real>{own}, own, out + round * kRealLanes);
+    if constexpr (kRealLanes >= 8) {
+      std::memcpy(misses + round * kRealLanes / 8, &bits, kRealLanes / 8);
+    } else {
+      std::uint8_t& byte = misses[round * kRealLanes / 8];
+      byte = (round * kRealLanes % 8 == 0 ? 0 : byte) | bits << round * kRealLanes % 8;
+    }
+  }
+};
+
 /// See `GroupLookUp`.
 template <class Real>
 HWY_NOINLINE void look_up_groups(const Real* knots, const Key key, std::uint64_t first,
                                  std::size_t groups, Real* out, std::uint64_t* misses) {
-  constexpr std::size_t kRealLanes = hn::MaxLanes(hn::ScalableTag<Real>());
-  constexpr std::size_t kSpan = 8;
-  HWY_ALIGN std::array<std::uint64_t, kSpan * kGroup> words;
-  for (std::size_t done = 0; done < groups; done += kSpan) {
-    const std::size_t now = std::min(kSpan, groups - done);
-    const std::uint64_t block = (first + done * kGroup) / kSlotsPerBlock<Real>;
-    store_words(key, block, now * kGroup / kSlotsPerBlock<Real>, words.data());
-    const auto* bytes = reinterpret_cast<const unsigned char*>(words.data());
-    for (std::size_t group = done; group < done + now; ++group, bytes += kGroup * sizeof(Real)) {
-      std::uint64_t mask = 0;
-#pragma GCC unroll 16
-      for (std::size_t i = 0; i < kGroup; i += kRealLanes) {
-        const unsigned char* own = bytes + i * sizeof(Real);
-        mask |= look_up_lanes(knots, LowBits<Real>{own}, own, out + group * kGroup + i) << i;
-      }
-      misses[group] = mask;
-    }
+  constexpr std::size_t kBlocks = kChains * kLanes;
+  constexpr std::size_t kSlots = LookUpTurn<Real>::kSlots;
+  // Words are read two turns after they are stored, as narrow loads wait for a wide store.
+  constexpr std::size_t kAhead = 2;
+  HWY_ALIGN std::array<std::array<std::uint64_t, 2 * kBlocks>, 2 * kAhead> words;
+  const std::uint64_t block = first / kSlotsPerBlock<Real>;
+  const std::size_t turns = (groups * kGroup + kSlots - 1) / kSlots;
+  const auto turn = [&](std::size_t t) {
+    return LookUpTurn<Real>{knots, words[t % words.size()].data(), out + t * kSlots,
+                            reinterpret_cast<std::uint8_t*>(misses) + t * kSlots / 8};
+  };
+  for (std::size_t t = 0; t < std::min(kAhead, turns); ++t)
+    store_blocks(key, block + t * kBlocks, words[t].data());
+  std::size_t t = 0;
+  for (; t + kAhead < turns; ++t)
+    store_blocks(key, block + (t + kAhead) * kBlocks, words[(t + kAhead) % words.size()].data(),
+                 turn(t));
+  for (; t < turns; ++t) {
+#pragma GCC unroll 8
+    for (unsigned round = 0; round < 2 * kChains; ++round) turn(t)(round);
   }
 }
 
@@ -174,6 +211,7 @@ void look_up_groups(const Real* knots, const Key key, std::uint64_t first, std::
 #endif
 
 /// Writes the first attempts of `groups` whole groups from slot `first` on, and each one's misses.
+/// It may go on to an even number of groups.
 using GroupLookUp = void (*)(const void* table, const Job& job, std::uint64_t first,
                              std::size_t groups, void* out, std::uint64_t* misses);
 
@@ -205,11 +243,16 @@ class TableSweep {
   }
 
  private:
-  static constexpr std::size_t kGroups = 64;
+  static constexpr std::uint64_t kGroups = 64;
+  static constexpr std::uint64_t kPair = 2 * kGroup;
 
   template <std::size_t Bytes>
   void spread(std::size_t first, std::size_t count, std::byte* out) const {
     const std::size_t step = job_.stride * Bytes;
+    if (step == Bytes) {
+      std::memcpy(out, &spare_[first * Bytes], count * Bytes);
+      return;
+    }
     for (std::size_t i = 0; i < count; ++i)
       std::memcpy(out + i * step, &spare_[(first + i) * Bytes], Bytes);
   }
@@ -219,21 +262,21 @@ class TableSweep {
     auto* out = static_cast<std::byte*>(job_.out) + next_ * job_.stride * job_.sample_bytes();
     const std::uint64_t slot = job_.offset + next_;
     const std::uint64_t lead = slot & (sharing_ - 1);
-    const std::size_t whole =
-        lead == 0 ? std::min<std::uint64_t>((job_.count - next_) / kGroup, kGroups) : 0;
-    const std::size_t groups = std::max<std::size_t>(whole, 1);
-    const std::uint64_t swept =
-        whole > 0 ? whole * kGroup : std::min(kGroup - lead, job_.count - next_);
+    const std::uint64_t left = job_.count - next_;
+    const std::uint64_t whole = lead == 0 ? std::min(left, kGroups * kGroup) / kPair * kPair : 0;
+    const std::uint64_t swept = whole > 0 ? whole : std::min(kPair - lead, left);
+    const std::size_t groups = (lead + swept - 1) / kGroup + 1;
     // A ragged end, or a column of rows, goes through whole groups on the side.
     const bool is_direct = whole > 0 && job_.stride == 1;
     look_up_(table_, job_, slot - lead, groups, is_direct ? out : spare_.data(), misses_.data());
     if (!is_direct) job_.finish.floats ? spread<4>(lead, swept, out) : spread<8>(lead, swept, out);
-    if (whole == 0) misses_[0] = misses_[0] >> lead & ((std::uint64_t{1} << swept) - 1);
+    misses_[0] &= ~std::uint64_t{0} << lead;
+    misses_[groups - 1] &= ~std::uint64_t{0} >> (groups * kGroup - lead - swept);
     std::size_t pending = 0;
     for (std::size_t group = 0; group < groups; ++group) {
       const std::uint64_t mask = misses_[group];
       misses_[pending] = mask;
-      starts_[pending] = next_ + group * kGroup;
+      starts_[pending] = next_ - lead + group * kGroup;
       pending += mask != 0 ? 1 : 0;
     }
     at_ = 0;

@@ -124,28 +124,37 @@ DRAPE_HOST_DEVICE PointTrial propose_piece(const JointView& plan, const Bits& bi
   return trial;
 }
 
-/// Each coordinate of a Student t, given those before it, is one with a degree of freedom more.
+namespace maths {
+
+/// Draws `z`, in the law's frame, from two of `uniform()` for each variable, on doubles or on
+/// `Expr`. Returns the log of the density there less `law.log_peak`. Each coordinate of a Student
+/// t, given those before it, is one with a degree of freedom more.
+template <class T, class Uniform>
+DRAPE_HOST_DEVICE T draw_elliptical(const EllipticalLaw& law, Uniform& uniform, T* z) {
+  const bool is_normal = law.df == kInfinity;
+  T squares = 0.0;
+  for (unsigned i = 0; i < law.variables; ++i) {
+    Law one;
+    one.kind = is_normal ? Law::Kind::kNormal : Law::Kind::kStudent;
+    one.df = law.df + i;
+    const T u = uniform();
+    z[i] = standard_draw(one, u, uniform());
+    if (!is_normal) z[i] *= sqrt((law.df + squares) / one.df);
+    squares += z[i] * z[i];
+  }
+  return is_normal ? -squares / 2 : -(law.df + law.variables) / 2 * log1p(squares / law.df);
+}
+
+}  // namespace maths
+
 DRAPE_HOST_DEVICE PointTrial propose_elliptical(const JointView& plan, const Bits& bits) {
   const EllipticalLaw& law = *plan.law;
-  const bool is_normal = law.df == kInfinity;
   Uniforms uniforms(bits);
   PointTrial trial;
   trial.height = uniforms();
   double z[kMaxVariables] = {};
-  double squares = 0;
-  for (unsigned i = 0; i < plan.variables; ++i) {
-    Law one;
-    one.kind = is_normal ? Law::Kind::kNormal : Law::Kind::kStudent;
-    one.df = law.df + i;
-    const double u = uniforms();
-    z[i] = maths::standard_draw(one, u, uniforms());
-    if (!is_normal) z[i] *= maths::sqrt((law.df + squares) / one.df);
-    squares += z[i] * z[i];
-  }
+  trial.log_scale = plan.log_bound + law.log_peak + maths::draw_elliptical(law, uniforms, z);
   to_frame(law.frame, plan.variables, z, trial.x);
-  const double log_shape =
-      is_normal ? -squares / 2 : -(law.df + plan.variables) / 2 * maths::log1p(squares / law.df);
-  trial.log_scale = plan.log_bound + law.log_peak + log_shape;
   if (!plan.holds(trial.x)) trial.shortcut = Shortcut::kReject;
   return trial;
 }

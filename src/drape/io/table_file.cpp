@@ -85,7 +85,7 @@ bool is_binned(const TableFile& file) {
 void require_no_gaps(const std::vector<double>& lows, const std::vector<double>& highs) {
   const Table covered = Table::bins(lows, highs, std::vector(lows.size(), 1.0), Bins::kHeights);
   for (std::size_t row = 0; row < highs.size(); ++row) {
-    if (covered(highs[row]) > 0) continue;
+    if (highs[row] == covered.support().high || covered(highs[row]) > 0) continue;
     throw RowRefusal(row, "a gap follows this bin; with --log, fill it with a bin of a low value");
   }
 }

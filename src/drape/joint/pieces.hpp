@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "drape/envelope/alias.hpp"
+#include "drape/formula/program.hpp"
 #include "drape/joint/tiling.hpp"
 
 namespace drape {
@@ -16,6 +17,8 @@ struct JointTables {
   std::vector<Frame> frames;
   /// Empty, or the one law.
   std::vector<EllipticalLaw> laws;
+  /// That law's draw, for SIMD lanes: from its uniform numbers to the log scale, and then z.
+  Program draw;
 };
 
 /// Gives each tile a whole-number weight, and raises its ceiling to fit.

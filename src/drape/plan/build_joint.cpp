@@ -11,6 +11,7 @@
 #include "drape/joint/substitution.hpp"
 #include "drape/plan/build.hpp"
 #include "drape/plan/joint_bound.hpp"
+#include "drape/plan/programs.hpp"
 #include "drape/plan/run.hpp"
 
 namespace drape {
@@ -230,6 +231,7 @@ std::shared_ptr<const Model> finish_plain(std::shared_ptr<Model> model,
   model->view.most = 1 + 1e-9 + 64 * kEpsilon * std::abs(log_bound);
   if (proposal.law) {
     model->joint.laws = {*proposal.law};
+    model->joint.draw = elliptical_program(*proposal.law, log_bound);
   } else if (proposal.propose) {
     model->propose_point = proposal.propose;
     model->kernels = proposal.kernels;

@@ -67,6 +67,14 @@ void compile_law(Model& model, const Tape& as_typed) {
   if (!model.is_opaque()) model.density = {recorder, u, density(u)};
 }
 
+Program elliptical_program(const EllipticalLaw& law, double log_bound) {
+  Recorder recorder;
+  auto uniform = [&, next = 0]() mutable { return Expr::variable(recorder, next++); };
+  std::vector<Expr> results(1 + law.variables);
+  results[0] = log_bound + law.log_peak + maths::draw_elliptical(law, uniform, &results[1]);
+  return {recorder, results};
+}
+
 Program beneath_program(const PlanView& view, const Tape& log_above) {
   Recorder recorder;
   const Expr x = Expr::variable(recorder, 0);

@@ -11,6 +11,9 @@ Program scaled_program(const Model& model);
 /// For kLaw: from two uniform numbers. `as_typed` is the model's formula, if it has one.
 void compile_law(Model& model, const Tape& as_typed);
 
+/// See `JointTables::draw`.
+Program elliptical_program(const EllipticalLaw& law, double log_bound);
+
 /// For kBeneath: from x and the log of the height that the formula above must exceed.
 Program beneath_program(const PlanView& view, const Tape& log_above);
 

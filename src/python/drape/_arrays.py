@@ -18,10 +18,13 @@ Size = SupportsIndex | float | Sequence[SupportsIndex]
 # DLPack's codes for CUDA's own and managed memory, and for its legacy default stream.
 _GPU_KINDS = (2, 13)
 LEGACY_STREAM = 1
+_DOUBLE = np.dtype(np.float64)
 
 
 def numbers(values: Any, what: str, *, copy: bool = False) -> Numbers:
     """Real numbers as doubles in C order, with nothing lost on the way."""
+    if type(values) is np.ndarray and values.dtype is _DOUBLE and not copy:
+        return np.asarray(values, order="C")
     if np.ma.is_masked(values):
         raise Refusal(f"{what} has masked entries; fill them, or leave them out")
     if hasattr(values, "detach"):
@@ -44,6 +47,8 @@ def column(values: Any, what: str, *, copy: bool = False) -> Numbers:
 
 def shape_of(size: Any) -> Shape:
     """Takes 1e6 too."""
+    if type(size) is int and size >= 0:
+        return (size,)
     lengths = size if isinstance(size, Sequence | np.ndarray) and np.ndim(size) else (size,)
     try:
         shape = tuple(
@@ -58,12 +63,14 @@ def shape_of(size: Any) -> Shape:
 
 
 def is_on_gpu(array: Any) -> bool:
-    where = getattr(array, "__dlpack_device__", None)
+    where = None if type(array) is np.ndarray else getattr(array, "__dlpack_device__", None)
     return where is not None and where()[0] in _GPU_KINDS
 
 
 def stream_handle(stream: Any) -> int:
     """From a CuPy or PyTorch stream, or an integer as DLPack counts them."""
+    if stream is None:
+        return LEGACY_STREAM
     for name in ("ptr", "cuda_stream"):
         stream = getattr(stream, name, stream)
     handle = operator.index(stream or LEGACY_STREAM)
@@ -106,6 +113,10 @@ def named_parameters(names: Sequence[str], given: Mapping[str, Any]) -> list[Any
 def common_shape(parameters: Sequence[Any], shape: Shape | None) -> Shape:
     """`shape`, to which all must broadcast; without it, their own broadcast shape."""
     shapes = [tuple(values.shape) for values in parameters]
+    first = shape if shape is not None else max(shapes, key=len, default=())
+    # NumPy takes longer to see this than a small call takes to sample.
+    if all(own in ((), first) for own in shapes):
+        return first
     try:
         common = np.broadcast_shapes(*shapes, shape or ())
     except ValueError:

@@ -9,6 +9,8 @@ from ._errors import Refusal
 
 def _frame(ax: Any, panel: dict[str, Any]) -> None:
     ax.set(xscale=panel["scale"], xlim=panel["ends"], xlabel=panel["name"])
+    if panel["is_whole"] and panel["scale"] == "linear":
+        ax.locator_params(axis="x", integer=True)
 
 
 def _panel(ax: Any, panel: dict[str, Any], picture: dict[str, Any]) -> None:

@@ -119,10 +119,7 @@ class ColumnMachine {
         continue;
       }
       if (step.op >= Op::kLocate) {
-        const double* a = operand(step.a);
-        const double* b = step.op == Op::kLocate ? operand(step.b) : a;
-        for (std::size_t lane = 0; lane < padded; ++lane)
-          out[lane] = program.look_up(step, a[lane], b[lane]);
+        look_up(program, step, operand(step.a), operand(step.b), out, padded);
         continue;
       }
       if (step.op == Op::kSum) {
@@ -143,6 +140,25 @@ class ColumnMachine {
   }
 
  private:
+  /// `ProgramView::look_up`. All lanes take each step of a search together, so that none waits for
+  /// its own loads.
+  static void look_up(const ProgramView program, const Instruction step, const double* a,
+                      const double* b, double* out, std::size_t count) {
+    if (step.op == Op::kGather) {
+      for (std::size_t lane = 0; lane < count; ++lane)
+        out[lane] = program.datum(step, static_cast<std::uint32_t>(a[lane]));
+      return;
+    }
+    std::array<std::uint32_t, kBatch> firsts{};
+    for (auto rows = static_cast<std::uint32_t>(b[0]); rows > 1; rows -= rows / 2) {
+      for (std::size_t lane = 0; lane < count; ++lane)
+        firsts[lane] +=
+            rows / 2 *
+            static_cast<std::uint32_t>(program.datum(step, firsts[lane] + rows / 2) <= a[lane]);
+    }
+    std::copy_n(firsts.begin(), count, out);
+  }
+
   Column<double> spare_;
   std::array<Column<double>, kMaxRegisters> registers_;
 };

@@ -6,7 +6,7 @@
 #define DRAPE_CPU_DISCRETE_INL_HPP
 #endif
 
-#include "drape/cpu/table-inl.hpp"
+#include "drape/cpu/sweep-inl.hpp"
 #include "drape/draw/discrete_view.hpp"
 
 HWY_BEFORE_NAMESPACE();

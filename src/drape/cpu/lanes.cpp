@@ -13,7 +13,7 @@
 #include "drape/cpu/family-inl.hpp"
 #include "drape/cpu/points-inl.hpp"
 #include "drape/cpu/restore-inl.hpp"
-#include "drape/cpu/table-inl.hpp"
+#include "drape/cpu/sweep-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace drape::cpu::HWY_NAMESPACE {
@@ -101,6 +101,7 @@ class Scheduler {
     // Copies, which the compiler need not read again after each store of a sample.
     const Job job = job_;
     Tally tally = tally_;
+    if constexpr (std::is_same_v<AnyBatch, PointBatch>) batch_->store(job, closed_, count);
     for (std::size_t i = 0; i < count; ++i) {
       tally.proposals += high_word(batch_->tasks[closed_[i]]);
       tally.record(batch_->close(proposer_, job, closed_[i]));

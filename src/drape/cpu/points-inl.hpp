@@ -6,8 +6,8 @@
 #define DRAPE_CPU_POINTS_INL_HPP
 #endif
 
-#include "drape/cpu/batch-inl.hpp"
-#include "drape/draw/point_steps.hpp"
+#include "drape/cpu/schedule.hpp"
+#include "drape/cpu/tasks-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace drape::cpu::HWY_NAMESPACE {
@@ -38,13 +38,21 @@ class PointBatch {
     }
   }
 
+  /// Writes the points of `count` lanes that are about to close, a variable at a time.
+  HWY_INLINE void store(const Job& job, const LaneList& closing, std::size_t count) const {
+    for (unsigned i = 0; i < view_->joint.variables; ++i) {
+      for (std::size_t k = 0; k < count; ++k)
+        store_coordinate(view_->joint, job, low_word(tasks[closing[k]]), i, x_[i][closing[k]]);
+    }
+  }
+
   HWY_INLINE Fault close(const HostPoints& /*points*/, const Job& job, std::size_t lane) const {
     const std::uint32_t index = low_word(tasks[lane]);
     Outcome outcome{static_cast<Verdict>(verdicts[lane]),
                     {static_cast<double>(high_word(tasks[lane])), ratios_[lane]}};
-    for (unsigned i = 0; i < view_->joint.variables && outcome.verdict == Verdict::kAccepted; ++i) {
-      store_coordinate(view_->joint, job, index, i, x_[i][lane]);
-      if (is_beyond_floats(*view_, x_[i][lane])) outcome.value.x = kLargest;
+    for (unsigned i = 0; job.finish.floats && i < view_->joint.variables; ++i) {
+      if (outcome.verdict == Verdict::kAccepted && is_beyond_floats(*view_, x_[i][lane]))
+        outcome.value.x = kLargest;
     }
     return {job.finish.fault_of(outcome), job.offset + index, outcome.value};
   }
@@ -61,24 +69,30 @@ class PointBatch {
   /// `propose_piece`, a step at a time across the lanes.
   HWY_NOINLINE void propose_pieces(const JointView& plan, const Job& job, std::size_t count) {
     const unsigned variables = plan.variables;
-    make_blocks<1>(tasks, job, 1, count, lows_, highs_);
-    for (std::size_t lane = 0; lane < count; ++lane) {
-      numbers_[lane] = plan.choice.pick(lows_[lane]);
-      __builtin_prefetch(plan.sides + numbers_[lane] * variables);
-    }
-    for (std::size_t lane = 0; lane < count; ++lane) {
-      const Piece piece = plan.pieces[numbers_[lane]];
-      log_scales_[lane] = piece.log_top;
-      terms_[lane] = piece.term;
-      heights_[lane] = uniform_from(highs_[lane]);
-      verdicts[lane] =
-          heights_[lane] < piece.floor ? static_cast<std::uint64_t>(Shortcut::kAccept) : 0;
-    }
+    const EnvelopeView choice = plan.choice;
+    const Piece* pieces = plan.pieces;
+    const Side* sides = plan.sides;
+    make_blocks<1>(tasks, job, 1, count, lows_, highs_,
+                   [=, this](std::size_t lane) { numbers_[lane] = choice.pick(lows_[lane]); });
+    for (std::size_t lane = 0; lane < count; ++lane) heights_[lane] = uniform_from(highs_[lane]);
     for (unsigned i = 0; i < variables; ++i) {
       if (i % 2 == 0) make_blocks<1>(tasks, job, 2 + i / 2, count, lows_, highs_);
-      draw_axis(plan.sides + i, variables, i % 2 == 0 ? lows_ : highs_, count,
-                (plan.frames != nullptr ? z_ : x_)[i]);
+      const std::uint64_t* words = (i % 2 == 0 ? lows_ : highs_).data();
+      for (std::size_t lane = 0; lane < count; ++lane) z_[i][lane] = uniform_from(words[lane]);
     }
+    for (std::size_t lane = 0; lane < count; ++lane) {
+      const Piece& piece = pieces[numbers_[lane]];
+      log_scales_[lane] = piece.log_top;
+      terms_[lane] = piece.term;
+      ratios_[lane] = piece.floor;
+      __builtin_prefetch(sides + numbers_[lane] * variables);
+      __builtin_prefetch(sides + (numbers_[lane] + 1) * variables - 1);
+    }
+    for (std::size_t lane = 0; lane < count; ++lane)
+      verdicts[lane] =
+          heights_[lane] < ratios_[lane] ? static_cast<std::uint64_t>(Shortcut::kAccept) : 0;
+    for (unsigned i = 0; i < variables; ++i)
+      draw_axis(sides + i, variables, z_[i].data(), count, (plan.frames != nullptr ? z_ : x_)[i]);
     if (plan.frames != nullptr) to_frames(plan, plan.frames, count);
     reject_outside(plan, count);
   }
@@ -115,23 +129,25 @@ class PointBatch {
     }
   }
 
-  HWY_INLINE void draw_axis(const Side* sides, unsigned stride, const Column<std::uint64_t>& bits,
+  HWY_INLINE void draw_axis(const Side* sides, unsigned stride, const double* uniforms,
                             std::size_t count, Column<double>& out) {
     for (std::size_t lane = 0; lane < count; ++lane) {
-      const Side side = sides[numbers_[lane] * stride];
+      const Side& side = sides[numbers_[lane] * stride];
       anchors_[lane] = side.anchor;
       scales_[lane] = side.scale;
       falls_[lane] = side.fall;
     }
     const std::size_t padded = (count + 7) / 8 * 8;
+
+#pragma GCC ivdep
     for (std::size_t lane = 0; lane < count; ++lane)
-      ratios_[lane] = Side{0, 0, falls_[lane]}.share(uniform_from(bits[lane]));
+      ratios_[lane] = Side{0, 0, falls_[lane]}.share(uniforms[lane]);
     std::fill(ratios_.begin() + count, ratios_.begin() + padded, 1);
     map_columns<Op::kLog>(ratios_.data(), ratios_.data(), ratios_.data(), ratios_.data(), padded);
 #pragma GCC ivdep
     for (std::size_t lane = 0; lane < count; ++lane) {
-      out[lane] = Side{anchors_[lane], scales_[lane], falls_[lane]}.point(uniform_from(bits[lane]),
-                                                                          ratios_[lane]);
+      out[lane] =
+          Side{anchors_[lane], scales_[lane], falls_[lane]}.point(uniforms[lane], ratios_[lane]);
       log_scales_[lane] += ratios_[lane];
     }
   }

@@ -139,12 +139,13 @@ class Scheduler {
     open_ = std::remove_if(tasks_.begin(), tasks_.begin() + open_, is_higher) - tasks_.begin();
   }
 
+  /// The open slots.
+  Column<std::uint64_t> tasks_;
   const Plan& plan_;
   const Proposer proposer_;
   const Job job_;
   Tally tally_;
-  /// The open slots.
-  Column<std::uint64_t> tasks_;
+
   LaneList closed_;
   std::size_t open_ = 0;
   std::unique_ptr<AnyBatch> batch_;

@@ -28,10 +28,11 @@ double log_ceiling_of(const Cell& cell) { return cell.log_scale + maths::log(cel
 
 /// Drops the cells whose numbers doubles cannot tell apart, unless they matter.
 void drop_far_cells(Cover& cover, const std::string& variable) {
-  const auto far = std::ranges::stable_partition(cover.cells, [](const Cell& cell) {
-    return cell.low >= -kWidestWhole && cell.high <= kWidestWhole;
-  });
-  const double share = maths::exp(log_ceiling_mass(far) - cover.log_mass) + cover.unproved_mass;
+  const auto far = std::stable_partition(
+      cover.cells.begin(), cover.cells.end(),
+      [](const Cell& cell) { return cell.low >= -kWidestWhole && cell.high <= kWidestWhole; });
+  const double share =
+      maths::exp(log_ceiling_mass({far, cover.cells.end()}) - cover.log_mass) + cover.unproved_mass;
   if (share > kMostBeyond) {
     throw Refusal(
         fmt::format("up to {:.3g}% of the mass lies where |{}| passes 2^53 = 9.0e15, and doubles "
@@ -40,7 +41,7 @@ void drop_far_cells(Cover& cover, const std::string& variable) {
                     100 * std::min(share, 1.0), variable, variable));
   }
   cover.unproved_mass = share;
-  cover.cells.erase(far.begin(), far.end());
+  cover.cells.erase(far, cover.cells.end());
   std::erase_if(cover.cells, [](const Cell& cell) { return cell.log_scale == -kInfinity; });
 }
 

@@ -226,3 +226,17 @@ def test_plot_draws_every_part():
     axes = PLANE.plot(size=2000)
     assert (axes[1, 0].get_xlabel(), axes[1, 0].get_ylabel()) == ("x", "y")
     assert GAMMA.plot(size=2000, a=2).get_xlim()[0] >= 0
+
+
+def test_calls_take_numpys_numbers_and_name_their_mistakes():
+    assert NORMAL.sample(np.float32(3)).shape == (3,)
+    assert NORMAL.plot(size=999, limits=(0, 1)).get_xlim() == (0, 1)
+    for call, says in [
+        (lambda: NORMAL.sample(n=3), "unknown argument n"),
+        (lambda: NORMAL.rvs(3, seed=1), "random_state"),
+        (lambda: NORMAL.plot(bins=[0, 1, 2]), "bins"),
+        (lambda: NORMAL.plot(limits=(0, 1, 2)), "pair"),
+        (lambda: Sampler.from_weights([1, 2], []), "empty"),
+    ]:
+        with pytest.raises(Refusal, match=says):
+            call()

@@ -7,7 +7,8 @@
 
 from . import _core
 from ._errors import Failure, Refusal, TraceError
-from ._sampler import Facts, Sampler
+from ._facts import Facts
+from ._sampler import Sampler
 from ._table import Table
 
 __all__ = ["Facts", "Failure", "Refusal", "Sampler", "Table", "TraceError", "cuda_obstacle"]

@@ -13,7 +13,7 @@ from ._errors import Refusal
 
 Numbers = NDArray[np.float64]
 Shape = tuple[int, ...]
-Size = SupportsIndex | float | Sequence[SupportsIndex]
+Size = SupportsIndex | float | np.floating[Any] | Sequence[SupportsIndex]
 
 # DLPack's codes for CUDA's own and managed memory, and for its legacy default stream.
 _GPU_KINDS = (2, 13)
@@ -52,7 +52,7 @@ def shape_of(size: Any) -> Shape:
     lengths = size if isinstance(size, Sequence | np.ndarray) and np.ndim(size) else (size,)
     try:
         shape = tuple(
-            int(n) if isinstance(n, float) and n.is_integer() else operator.index(n)
+            int(n) if isinstance(n, float | np.floating) and n % 1 == 0 else operator.index(n)
             for n in lengths
         )
     except TypeError:
@@ -103,7 +103,9 @@ def writable_view(out: Any) -> NDArray[Any]:
 def named_parameters(names: Sequence[str], given: Mapping[str, Any]) -> list[Any]:
     """In the order of `names`; those in host memory as doubles."""
     if set(given) != set(names):
-        wanted = ", ".join(names) or "none"
+        if not names:
+            raise Refusal(f"unknown argument {next(iter(given))}; this sampler has no parameters")
+        wanted = ", ".join(names)
         raise Refusal(
             f"this sampler's parameters are: {wanted}. Given: {', '.join(given) or 'none'}"
         )

@@ -2,6 +2,8 @@
 
 import re
 
+from ._names import unspelt
+
 # The library's advice names the program's options.
 _SPELLINGS = {
     r"--domain (\w+)=LOW:HIGH": r"domain={'\1': (low, high)}",
@@ -20,7 +22,7 @@ class Refusal(ValueError):
     def __init__(self, message: str) -> None:
         for option, argument in _SPELLINGS.items():
             message = re.sub(option, argument, message)
-        super().__init__(message)
+        super().__init__(unspelt(message))
 
 
 class TraceError(Refusal):

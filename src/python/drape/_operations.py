@@ -1,10 +1,4 @@
-"""NumPy's and SciPy's functions in the language of formulas."""
-
-import functools
-from collections.abc import Callable, Sequence
-from typing import Any
-
-import numpy as np
+"""NumPy's and SciPy's ufuncs in the language of formulas."""
 
 _SAME_NAME = "exp expm1 log log1p log10 sqrt floor sin cos tan sinh cosh tanh erf erfc gamma"
 
@@ -85,50 +79,4 @@ UFUNCS = {
     "erfcx": "exp({0}^2) * erfc({0})",
     "xlogy": "where({0}, {0} * log({1}), 0)",
     "xlog1py": "where({0}, {0} * log1p({1}), 0)",
-}
-
-
-def _where(condition: Any, a: Any, b: Any) -> Any:
-    trace = next(value.trace for value in (condition, a, b) if hasattr(value, "is_truth"))
-    is_truth = trace.lift(a).is_truth and trace.lift(b).is_truth
-    return trace.record("where({0}, {1}, {2})", condition, a, b, is_truth=is_truth)
-
-
-def _select(condlist: Sequence[Any], choicelist: Sequence[Any], default: Any = 0) -> Any:
-    pairs = reversed(list(zip(condlist, choicelist, strict=True)))
-    return functools.reduce(lambda rest, pair: np.where(pair[0], pair[1], rest), pairs, default)
-
-
-def _clip(a: Any, a_min: Any = None, a_max: Any = None) -> Any:
-    raised = a if a_min is None else np.maximum(a, a_min)
-    return raised if a_max is None else np.minimum(raised, a_max)
-
-
-def _interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Any:
-    from ._table import Table
-
-    xp, fp = np.asarray(xp), np.asarray(fp)
-    if xp[0] > xp[-1]:
-        raise TypeError("np.interp needs rising points")
-    inside = np.where(x > xp[-1], fp[-1] if right is None else right, Table(xp, fp)(x))
-    return np.where(x < xp[0], fp[0] if left is None else left, inside)
-
-
-FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "where": _where,
-    "select": _select,
-    "clip": _clip,
-    "interp": _interp,
-    "sum": lambda a, axis=None: a.total(axis),
-    "mean": lambda a, axis=None: a.total(axis) / a.rows,
-    "prod": lambda a, axis=None: np.exp(np.log(a).total(axis)),
-    "polyval": lambda p, x: functools.reduce(lambda total, c: total * x + c, p),
-    "sinc": lambda x: x.trace.record("where({0}, sin(pi*{0}) / (pi*{0}), 1)", x),
-    "real": lambda val: val.real,
-    "imag": lambda val: val.imag,
-    "angle": lambda z: z.trace.record("arg({0})", z),
-    "ones_like": lambda a: 1.0,
-    "zeros_like": lambda a: 0.0,
-    "full_like": lambda a, fill_value: fill_value,
-    "atleast_1d": lambda a: a,
 }

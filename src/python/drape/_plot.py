@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 
 from ._errors import Refusal
+from ._names import unspelt
 
 
 def _frame(ax: Any, panel: dict[str, Any]) -> None:
-    ax.set(xscale=panel["scale"], xlim=panel["ends"], xlabel=panel["name"])
+    ax.set(xscale=panel["scale"], xlim=panel["ends"], xlabel=unspelt(panel["name"]))
     if panel["is_whole"] and panel["scale"] == "linear":
         ax.locator_params(axis="x", integer=True)
 
@@ -41,7 +42,8 @@ def _pairs(axes: Any, picture: dict[str, Any]) -> None:
         ax = axes[up, across]
         ax.pcolormesh(panels[across]["edges"], panels[up]["edges"], shades, cmap="Blues")
         _frame(ax, panels[across])
-        ax.set(yscale=panels[up]["scale"], ylim=panels[up]["ends"], ylabel=panels[up]["name"])
+        ax.set(yscale=panels[up]["scale"], ylim=panels[up]["ends"])
+        ax.set_ylabel(unspelt(panels[up]["name"]))
         axes[across, up].set_visible(False)
     for (row, column), ax in np.ndenumerate(axes):
         if row < len(panels) - 1:
@@ -53,7 +55,11 @@ def _pairs(axes: Any, picture: dict[str, Any]) -> None:
 def draw(picture: dict[str, Any], axes: Any) -> Any:
     count = len(picture["panels"])
     if axes is None:
-        from matplotlib import pyplot
+        try:
+            from matplotlib import pyplot
+        except ModuleNotFoundError as error:
+            error.add_note("Sampler.plot needs it: pip install matplotlib")
+            raise
 
         size = (1 + 1.8 * count,) * 2 if count > 1 else None
         axes = pyplot.subplots(count, count, figsize=size, layout="constrained")[1]
@@ -63,6 +69,6 @@ def draw(picture: dict[str, Any], axes: Any) -> Any:
         _pairs(np.asarray(axes), picture)
     else:
         _panel(axes, picture["panels"][0], picture)
-        axes.set_ylabel(picture["panels"][0]["label"])
+        axes.set_ylabel(unspelt(picture["panels"][0]["label"]))
         axes.legend()
     return axes

@@ -1,52 +1,86 @@
 """From the arguments of `Sampler` to a recipe: plain values that set-up, and a pickle, can hold."""
 
-import inspect
-import math
-import re
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Protocol, SupportsFloat
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _core, _symbolic
-from ._arrays import Numbers, numbers
-from ._errors import Refusal, TraceError
+from ._arrays import column
+from ._call import arguments
+from ._errors import Refusal
+from ._names import spelt
 from ._table import Table
-from ._tracer import Trace, Tracer
+from ._trace import Trace
 
-End = float | str | None
-Domain = tuple[End, End] | Sequence[tuple[End, End]] | Mapping[Any, tuple[End, End]]
+End = SupportsFloat | str | None
+Ends = Sequence[End] | NDArray[Any]
+Domain = Ends | Sequence[Ends] | Mapping[Any, Ends]
 Recipe = dict[str, Any]
 
-WAYS_OUT = (
-    "Or give a proposal and a bound, or log_concave=True: the function is then called as it is, "
-    "on arrays, but nothing is proved."
-)
+
+class Columns(Protocol):
+    """A dict of arrays, or a data frame."""
+
+    def items(self) -> Iterable[tuple[Any, Any]]: ...
+
+
+def ways_out(is_joint: bool) -> str:
+    return (
+        f"\nOr give a proposal and a bound{'' if is_joint else ', or log_concave=True'}: "
+        "the function is then called as it is, on arrays, but nothing is proved."
+    )
+
+
+def number(value: Any, what: str) -> float:
+    try:
+        return float(value)
+    except (TypeError, ValueError):
+        raise Refusal(f"{what} must be one real number, not {value!r}") from None
+
+
+def _pair(pair: Any, what: str) -> list[Any]:
+    if isinstance(pair, str | set | Mapping) or not hasattr(pair, "__len__") or len(pair) != 2:
+        raise Refusal(f"{what} is a pair (low, high), not {pair!r}")
+    return list(pair)
+
+
+def _named(given: Any, what: str) -> list[tuple[str, Any]]:
+    if given is not None and not hasattr(given, "items"):
+        raise Refusal(f"{what} is a dict by name, not a {type(given).__name__}")
+    return [] if given is None else [(str(name), value) for name, value in given.items()]
+
+
+def of_names(parameters: Any, constants: Any, data: Any, tables: Any) -> Recipe:
+    """The part of a recipe that gives a meaning to names."""
+    for name, table in _named(tables, "tables"):
+        if not isinstance(table, Table):
+            raise Refusal(f"the table {name} must be a drape.Table, not a {type(table).__name__}")
+    return {
+        "parameters": [
+            (n, *(number(end, f"each end of {n}") for end in _pair(ends, f"the range of {n}")))
+            for n, ends in _named(parameters, "parameters")
+        ],
+        "constants": {n: number(v, f"the constant {n}") for n, v in _named(constants, "constants")},
+        "data": {n: column(v, n, copy=True) for n, v in _named(data, "data")},
+        "tables": dict(_named(tables, "tables")),
+    }
 
 
 def _ends(pair: Any) -> tuple[str, str]:
-    if isinstance(pair, str) or not hasattr(pair, "__len__") or len(pair) != 2:
-        raise Refusal(f"the domain of a variable is a pair (low, high), not {pair!r}")
-
     def text(end: Any, endless: str) -> str:
         if _symbolic.is_symbolic(end):
             trace = Trace()
             return trace.formula(_symbolic.record(end, trace))
-        return endless if end is None else end if isinstance(end, str) else repr(float(end))
+        if end is None or isinstance(end, str):
+            return endless if end is None else end
+        if np.isnan(value := number(end, "an end of the domain")):
+            raise Refusal("an end of the domain is NaN")
+        return repr(value)
 
-    return text(pair[0], "-inf"), text(pair[1], "inf")
-
-
-def _arguments(function: Callable[..., Any]) -> list[str]:
-    """The names of those that have no default."""
-    if isinstance(function, np.ufunc):
-        return list("xyzw"[: function.nin])
-    try:
-        arguments = inspect.signature(function).parameters.values()
-    except ValueError:
-        return []
-    kinds = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
-    return [one.name for one in arguments if one.default is one.empty and one.kind in kinds]
+    low, high = _pair(pair, "the domain of a variable")
+    return text(low, "-inf"), text(high, "inf")
 
 
 def _own_names(density: Any, taken: set[str]) -> list[str]:
@@ -56,7 +90,7 @@ def _own_names(density: Any, taken: set[str]) -> list[str]:
     if _symbolic.is_symbolic(density):
         names = sorted({symbol.name for symbol in density.free_symbols} - taken)
         return names if len(names) == 1 else []
-    return [] if isinstance(density, str) else [n for n in _arguments(density) if n not in taken]
+    return [] if isinstance(density, str) else [n for n in arguments(density) if n not in taken]
 
 
 def domains_of(density: Any, domain: Any, taken: set[str]) -> list[tuple[str, str, str]]:
@@ -67,6 +101,10 @@ def domains_of(density: Any, domain: Any, taken: set[str]) -> list[tuple[str, st
         if set(pairs) < set(names):
             pairs = dict.fromkeys(names, (None, None)) | pairs
         return [(name, *_ends(pair)) for name, pair in pairs.items()]
+    if domain is None and names and _symbolic.is_symbolic(density):
+        # SymPy has simplified the expression for that sign alone.
+        own = next(symbol for symbol in density.free_symbols if symbol.name == names[0])
+        domain = (0 if own.is_nonnegative else None, 0 if own.is_nonpositive else None)
     if domain is None:
         listed: Any = [(None, None)] * max(len(names), 1)
     else:
@@ -74,8 +112,11 @@ def domains_of(density: Any, domain: Any, taken: set[str]) -> list[tuple[str, st
         listed = list(domain) if is_list else (domain,)
     if not names and len(listed) == 1:
         names = ["x"]
-    if not names and callable(density) and not _symbolic.is_symbolic(density):
-        names = [f"x{i + 1}" for i in range(len(listed))]
+    is_function = callable(density) and not (
+        isinstance(density, Table) or _symbolic.is_symbolic(density)
+    )
+    if is_function and len(names) < 2 <= len(listed):
+        names = [f"{''.join(names) or 'x'}{i + 1}" for i in range(len(listed))]
     if len(names) != len(listed):
         found = f"the density takes {', '.join(names)}" if names else "the variables need names"
         raise Refusal(
@@ -84,91 +125,25 @@ def domains_of(density: Any, domain: Any, taken: set[str]) -> list[tuple[str, st
     return [(name, *_ends(pair)) for name, pair in zip(names, listed, strict=True)]
 
 
-class Call:
-    """Calls a function with its arguments by name, or else with the variables in order."""
-
-    def __init__(self, function: Callable[..., Any], recipe: Recipe) -> None:
-        self.function = function
-        self.variables = [name for name, *_ in recipe["domains"]]
-        self.parameters = [name for name, *_ in recipe["parameters"]]
-        self.fixed = recipe["constants"] | recipe["data"] | recipe["tables"]
-        self.order = _arguments(function)
-
-    def __call__(self, values: Sequence[Any]) -> Any:
-        named = dict(zip(self.variables + self.parameters, values, strict=True)) | self.fixed
-        order = self.order if set(self.variables) <= set(self.order) else self.variables
-        if missing := [name for name in order if name not in named]:
-            raise Refusal(
-                f"nothing gives the argument {missing[0]}; "
-                "name it in domain, parameters or constants"
-            )
-        positional = [named.pop(name) for name in order]
-        return self.function(*positional, **named)
-
-    def on_rows(self, rows: Numbers) -> Numbers:
-        """For the core, which reads exactly one value for each row."""
-        with np.errstate(all="ignore"):
-            values = numbers(self(list(rows.T)), "the function's result")
-        if values.shape != rows.shape[:1]:
-            raise Refusal(
-                f"the function gave the shape {values.shape} for {len(rows)} points.\n"
-                "It must give a value for each; np.vectorize makes it do so."
-            )
-        return values
-
-
-def _spelt(name: str, number: int) -> str:
-    """Python allows names that a formula does not."""
-    is_plain = re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) and name not in ("pi", "inf")
-    return name if is_plain else f"argument__{number}"
-
-
-def traced(call: Call, recipe: Recipe) -> Recipe:
-    """The recipe with the function's formula. Raises `TraceError` if it has none."""
-    trace = Trace()
-    names = {name: _spelt(name, i) for i, name in enumerate(call.variables + call.parameters)}
-    try:
-        with np.errstate(all="ignore"):
-            result = call([Tracer(trace, name) for name in names.values()])
-    except Refusal:
-        raise
-    except Exception as error:
-        raise trace.error or TraceError(f"it raises {error!r} when called with a symbol") from error
+def of_trace(formula: str, trace: Trace, recipe: Recipe) -> Recipe:
     return recipe | {
-        "formula": trace.formula(result),
-        "domains": [(names[name], *ends) for name, *ends in recipe["domains"]],
-        "parameters": [(names[name], *ends) for name, *ends in recipe["parameters"]],
+        "formula": formula,
+        "domains": [(spelt(name), *ends) for name, *ends in recipe["domains"]],
+        "parameters": [(spelt(name), *ends) for name, *ends in recipe["parameters"]],
+        "constants": {spelt(name): value for name, value in recipe["constants"].items()},
         "data": trace.data,
         "tables": trace.tables,
     }
 
 
-def require_same_values(call: Call, core: _core.Recipe, points: Numbers, is_log: bool) -> None:
-    """A function may tell a symbol from a number, change an argument in place, or be random."""
-    for point in points:
-        try:
-            with np.errstate(all="ignore"):
-                own = float(np.real(np.asarray(call([np.array([x]) for x in point])).item()))
-        except Exception as error:
-            raise TraceError(f"it raises {error!r} when called with arrays") from error
-        recorded = core.value_at(point.tolist())
-        # Near the limits of doubles the two may round, or overflow, apart.
-        is_plain = all(math.isfinite(v) and (is_log or not 0 < v < 1e-290) for v in (own, recorded))
-        scale = 1 + 1e-6 * abs(own) if is_log else max(abs(own), abs(recorded))
-        if (
-            is_plain
-            and abs(own - recorded) > 1e-3 * scale
-            and (is_log or min(own, recorded) != 0 or max(own, recorded) > 1e-100)
-        ):
-            raise TraceError(
-                f"it gives {own!r} at {point.tolist()}, but its trace gives {recorded!r}.\n"
-                "It may depend on its argument's type, change it in place, or be random"
-            )
-
-
 def of_expression(expression: Any, recipe: Recipe) -> Recipe:
+    given = {name for name, *_ in recipe["domains"] + recipe["parameters"]} | {*recipe["constants"]}
+    if missing := sorted({symbol.name for symbol in expression.free_symbols} - given):
+        raise Refusal(
+            f"nothing gives the symbol {missing[0]}; name it in domain, parameters or constants"
+        )
     trace = Trace()
-    return recipe | {"formula": trace.formula(_symbolic.record(expression, trace))}
+    return of_trace(trace.formula(_symbolic.record(expression, trace)), trace, recipe)
 
 
 def of_table(table: Table, recipe: Recipe) -> Recipe:
@@ -181,7 +156,8 @@ def of_table(table: Table, recipe: Recipe) -> Recipe:
 def member_of(family: Recipe, values: Sequence[Any]) -> Recipe:
     """With a constant in place of each parameter."""
     fixed = {
-        name: float(value) for (name, *_), value in zip(family["parameters"], values, strict=True)
+        name: number(value, "a parameter in a plot")
+        for (name, *_), value in zip(family["parameters"], values, strict=True)
     }
     return family | {"parameters": [], "constants": family["constants"] | fixed}
 

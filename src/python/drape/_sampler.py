@@ -1,10 +1,9 @@
 """The sampler."""
 
-import dataclasses
 import inspect
 import math
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -12,28 +11,15 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from . import _arrays, _core, _plot, _recipe, _symbolic
 from ._arrays import Shape, Size
+from ._call import Call
 from ._errors import Refusal, TraceError
+from ._facts import Facts
 from ._output import Output
 from ._seeds import RandomState, seed_drawn, seed_from, whole
 from ._table import Table
+from ._trace import Trace
 
 Backend = Literal["auto", "cpu", "reference", "cuda", "cuda-rounds", "cuda-fused"]
-
-
-@dataclasses.dataclass(frozen=True)
-class Facts:
-    """What set-up found."""
-
-    log_mass_lower: float
-    """A proved bound on the log of the density's integral; -inf where there is none."""
-    log_mass_upper: float
-    unproved_mass: float
-    """The share of the mass that was extrapolated, beside poles and in far tails."""
-    log_bound: float | None
-    """The log of plain rejection's bound, whether given or found."""
-    acceptance: float
-    evaluations: int
-    """How often set-up called a function that is not traced."""
 
 
 class Sampler:
@@ -42,14 +28,14 @@ class Sampler:
     It is immutable, so threads share it freely, and it pickles.
 
     Args:
-        density: A formula as text, a NumPy function with one argument for each variable, a SymPy
-            expression, or a `Table`.
+        density: A formula as text, a NumPy function with one argument for each variable (or one
+            vector of them), a SymPy expression, or a `Table`.
         domain: `(low, high)`, or for several variables a list of such pairs or a dict of them by
             name, in the order of the output. An end may be None, or a formula of the parameters.
         log: The density is given as its log.
         constants: Numbers by name.
         parameters: The range `(low, high)` of each number that `sample` gives anew for each sample.
-        data: Columns by name, for `sum(...)`.
+        data: Columns by name, or a data frame, for `sum(...)`.
         tables: Tables by name, for the formula to call.
         integer: The variable takes whole numbers.
         proposal: Plain rejection from a law such as "laplace(0, 1)". For a function that cannot be
@@ -68,9 +54,9 @@ class Sampler:
         domain: _recipe.Domain | None = None,
         *,
         log: bool = False,
-        constants: Mapping[str, float] | None = None,
-        parameters: Mapping[str, tuple[float, float]] | None = None,
-        data: Mapping[str, ArrayLike] | None = None,
+        constants: Mapping[Any, float] | None = None,
+        parameters: Mapping[Any, tuple[float, float]] | None = None,
+        data: _recipe.Columns | None = None,
         tables: Mapping[str, Table] | None = None,
         integer: bool = False,
         proposal: "str | Sampler | None" = None,
@@ -83,10 +69,10 @@ class Sampler:
                 "a density is text, a function, a SymPy expression or a Table, "
                 f"not {type(density).__name__}"
             )
-        ranges = [
-            (str(n), float(low), float(high)) for n, (low, high) in (parameters or {}).items()
-        ]
-        self._parameters = [name for name, *_ in ranges]
+        if not isinstance(proposal, str | Sampler | None):
+            raise Refusal(f"a proposal is text such as 'normal(0, 1)', not {proposal!r}")
+        names = _recipe.of_names(parameters, constants, data, tables)
+        self._parameters = [name for name, *_ in names["parameters"]]
         if reserved := set(self._parameters) & _RESERVED:
             raise Refusal(
                 f"{reserved.pop()} is an argument of sample or plot; call the parameter otherwise"
@@ -96,16 +82,10 @@ class Sampler:
             "formula": "",
             "log": bool(log),
             "integer": bool(integer),
-            "parameters": ranges,
-            "constants": {str(name): float(value) for name, value in (constants or {}).items()},
-            "data": {
-                n: _arrays.column(v, n, copy=True)
-                for n, v in dict({} if data is None else data).items()
-            },
-            "tables": dict(tables or {}),
+            **names,
             "proposal": None if above else proposal,
-            "bound": None if bound is None else float(bound),
-            "effort": float(effort),
+            "bound": None if bound is None else _recipe.number(bound, "bound"),
+            "effort": _recipe.number(effort, "effort"),
         }
         taken = {*self._parameters, *recipe["constants"], *recipe["data"], *recipe["tables"]}
         recipe["domains"] = _recipe.domains_of(density, domain, taken)
@@ -129,6 +109,8 @@ class Sampler:
     def from_weights(cls, weights: ArrayLike, values: ArrayLike | None = None) -> Self:
         """A discrete law: each of `values`, or each index from 0, as likely as its weight."""
         outcomes = _arrays.column(() if values is None else values, "values", copy=True)
+        if values is not None and not outcomes.size:
+            raise Refusal("values is empty; give one for each weight, or leave it out")
         if np.asarray(values).dtype.kind in "iu" and np.any(np.abs(outcomes) >= 2.0**53):
             raise Refusal("values beyond 2**53 would be rounded; sample their indexes instead")
         sampler = cls.__new__(cls)
@@ -141,20 +123,23 @@ class Sampler:
     def _from_function(
         self, function: Any, recipe: _recipe.Recipe, above: "Sampler | None", may_be_opaque: bool
     ) -> None:
-        call = _recipe.Call(function, recipe)
+        call = Call(function, recipe)
+        is_joint = len(recipe["domains"]) > 1
         if above is None:
             try:
-                formula = _recipe.traced(call, recipe)
-                self._build({"recipe": formula})
-                _recipe.require_same_values(
-                    call, _recipe.core_of(formula), self._trial_points(), recipe["log"]
-                )
+                trace = Trace()
+                traced = _recipe.of_trace(call.on_symbols(trace), trace, recipe)
+                self._build({"recipe": traced})
+                points = self._trial_points()
+                call.require_same_values(trace, _recipe.core_of(traced), points, recipe["log"])
                 return
             except TraceError as error:
-                is_simple = not (recipe["integer"] or recipe["parameters"])
-                if not (may_be_opaque and is_simple):
-                    more = f"\n{_recipe.WAYS_OUT}" if is_simple else ""
+                is_simple = not (recipe["integer"] or recipe["parameters"] or call.is_vector)
+                if not (may_be_opaque and is_simple) or (is_joint and recipe["bound"] is None):
+                    more = _recipe.ways_out(is_joint) if is_simple else ""
                     raise TraceError(f"the function cannot be traced: {error}.{more}") from error
+        elif is_joint or recipe["integer"] or recipe["parameters"]:
+            raise Refusal("a sampler serves as the proposal only for one continuous variable")
         self._build({"recipe": recipe, "function": function, "above": above})
 
     def _trial_points(self) -> _arrays.Numbers:
@@ -175,7 +160,7 @@ class Sampler:
         if "weights" in source:
             self._core = _core.sampler_of_weights(source["weights"], source["values"])
         elif "function" in source:
-            self._on_rows = _recipe.Call(source["function"], source["recipe"]).on_rows
+            self._on_rows = Call(source["function"], source["recipe"]).on_rows
             above = source["above"] and source["above"]._core
             self._core = _recipe.core_of(source["recipe"]).sampler_of_function(self._on_rows, above)
             # More would only take turns with the GIL.
@@ -254,6 +239,8 @@ class Sampler:
         self, size: Size | None = None, random_state: RandomState | None = None, **options: Any
     ) -> Any:
         """`sample` with SciPy's habits: by default, NumPy's global state gives the seed."""
+        if "seed" in options:
+            raise Refusal("rvs takes its seed as random_state")
         seed = seed_drawn(np.random.random) if random_state is None else random_state
         return self.sample(size, seed=seed, **options)
 
@@ -264,7 +251,7 @@ class Sampler:
         size: int | None = None,
         seed: RandomState | None = None,
         bins: int | None = None,
-        limits: Sequence[tuple[float, float]] = (),
+        limits: ArrayLike = (),
         **parameters: float,
     ) -> Any:
         """Draws the density, its envelope, some attempts and the samples' histogram.
@@ -274,7 +261,7 @@ class Sampler:
             size: How many samples go into the histogram.
             seed: As for `sample`.
             bins: How many bars it has.
-            limits: The stretch to show of each variable.
+            limits: The stretch `(low, high)` to show, or one for each variable.
             **parameters: One value for each parameter.
 
         Returns:
@@ -284,7 +271,12 @@ class Sampler:
         if values := _arrays.named_parameters(self._parameters, parameters):
             core = _recipe.core_of(_recipe.member_of(self._source["recipe"], values)).sampler()
         count = None if size is None else math.prod(_arrays.shape_of(size))
-        return _plot.draw(core.picture(count, seed_from(seed), bins, limits), ax)
+        bars = None if bins is None else whole(bins, "bins", 16)
+        ends = _arrays.numbers(limits, "limits")
+        if ends.size and (ends.ndim > 2 or ends.shape[-1:] != (2,)):
+            raise Refusal("limits is a pair (low, high) for each variable")
+        pairs = [(low, high) for low, high in ends.reshape(-1, 2).tolist()]
+        return _plot.draw(core.picture(count, seed_from(seed), bars, pairs), ax)
 
     @property
     def parameters(self) -> tuple[str, ...]:
@@ -320,6 +312,9 @@ class Sampler:
                 RuntimeWarning,
                 stacklevel=2,
             )
+
+    def __copy__(self) -> Self:
+        return self
 
     def __deepcopy__(self, memo: Any) -> Self:
         return self

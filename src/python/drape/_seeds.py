@@ -3,13 +3,13 @@
 import operator
 import os
 from collections.abc import Callable
-from typing import Any
+from typing import Any, SupportsIndex
 
 import numpy as np
 
 from ._errors import Refusal
 
-RandomState = int | np.random.Generator | np.random.RandomState | np.random.SeedSequence
+RandomState = SupportsIndex | np.random.Generator | np.random.RandomState | np.random.SeedSequence
 
 
 def seed_drawn(uniform: Callable[[], float]) -> int:

@@ -4,8 +4,10 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
+from ._names import spelt
 from ._operations import TRUTHS, UFUNCS
-from ._tracer import Trace, Tracer
+from ._trace import Trace
+from ._tracer import Tracer
 
 _CHAINS = {"Add": "add", "Mul": "multiply", "Min": "minimum", "Max": "maximum"} | {
     "And": "logical_and",
@@ -50,7 +52,7 @@ _TEMPLATES = {
 
 
 def is_symbolic(density: Any) -> bool:
-    return hasattr(density, "free_symbols") and hasattr(density, "evalf")
+    return hasattr(density, "free_symbols") and hasattr(density, "is_Poly")
 
 
 def record(expression: Any, trace: Trace) -> Tracer:
@@ -60,7 +62,7 @@ def record(expression: Any, trace: Trace) -> Tracer:
     def visit(node: Any) -> Tracer:
         kind = type(node).__name__
         if node.is_Symbol:
-            return Tracer(trace, node.name)
+            return Tracer(trace, spelt(node.name))
         if kind in _CHAINS:
             join: Callable[..., Tracer] = functools.partial(trace.record, UFUNCS[_CHAINS[kind]])
             return functools.reduce(join, map(visit, node.args))
@@ -79,4 +81,4 @@ def record(expression: Any, trace: Trace) -> Tracer:
             return trace.record(str(node.evalf(25)))
         trace.refuse(f"it has {kind}, for which drape has no bounds")
 
-    return visit(expression)
+    return visit(expression.as_expr() if expression.is_Poly else expression)

@@ -41,7 +41,7 @@ class Table:
     function. `Table(x, y)` is a curve through points; a repeated x is a jump.
     """
 
-    # As a log, the zero in a gap would be a density of one; and a count's log has no width to share.
+    # As a log, the zero in a gap would be a density of one; a count's log has no width to share.
     _may_hold_logs = True
 
     def __init__(self, x: ArrayLike, y: ArrayLike, interpolate: Interpolation = "linear") -> None:
@@ -104,6 +104,7 @@ class Table:
         """The value at a point, whose coordinates broadcast."""
         if len(point) != len(self.support):
             raise Refusal(f"the table has {len(self.support)} variables, not {len(point)}")
+        point = tuple(x[()] if type(x) is np.ndarray else x for x in point)
         if any(isinstance(x, Tracer) for x in point):
             return call_table(self, point)
         rows = numbers(np.stack(np.broadcast_arrays(*point), axis=-1), "the point")

@@ -1,71 +1,38 @@
-"""Records what a NumPy function does to its arguments, as the text of a formula."""
+"""The symbol that a NumPy function is called with, which records what is done to it."""
 
+import dataclasses
 import math
 import numbers as kinds
 from collections.abc import Callable, Sequence
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ._arrays import Numbers
-from ._errors import TraceError
-from ._operations import FUNCTIONS, ON_TRUTHS, TRUTHS, UFUNCS
+from ._functions import FUNCTIONS
+from ._operations import ON_TRUTHS, TRUTHS, UFUNCS
 
+if TYPE_CHECKING:
+    from ._trace import Trace
 
-class Trace:
-    """The steps of a formula, with the data and the tables that they use."""
-
-    def __init__(self) -> None:
-        self.steps: list[str] = []
-        self.data: dict[str, Numbers] = {}
-        self.tables: dict[str, Any] = {}
-        # Kept, as the function may catch it and go on with another answer.
-        self.error: TraceError | None = None
-
-    def refuse(self, cause: str) -> NoReturn:
-        self.error = self.error or TraceError(cause)
-        raise self.error
-
-    def record(self, template: str, *operands: Any, is_truth: bool = False) -> "Tracer":
-        """`template` has a place for each operand, as in "{0} + {1}"."""
-        values = [self.lift(operand) for operand in operands]
-        name = f"step__{len(self.steps)}"
-        self.steps.append(f"{name} = {template.format(*(value.text for value in values))};")
-        return Tracer(self, name, max((value.rows for value in values), default=0), is_truth)
-
-    def lift(self, value: Any) -> "Tracer":
-        """A number, or a column of data, as a part of this formula."""
-        if isinstance(value, Tracer):
-            if value.trace is not self:
-                self.refuse("it uses a value that it kept from an earlier call")
-            return value
-        array = np.asarray(value)
-        if array.dtype.kind == "O" and isinstance(value, kinds.Real):
-            array = array.astype(float)
-        if array.dtype.kind not in "biufc" or np.ma.is_masked(value) or array.squeeze().ndim > 1:
-            self.refuse(f"it uses a {type(value).__name__} that is no number or column of numbers")
-        if array.dtype.kind == "c":
-            return self.record("{0} + {1}*1i", array.real, array.imag)
-        is_truth = array.dtype.kind == "b"
-        if array.size == 1:
-            number = float(array.item())
-            return Tracer(self, "(0/0)" if math.isnan(number) else f"({number!r})", 0, is_truth)
-        name = f"data__{len(self.data)}"
-        self.data[name] = array.astype(float).ravel()
-        return Tracer(self, name, array.size, is_truth)
-
-    def formula(self, result: Any) -> str:
-        value = self.lift(result)
-        if self.error:
-            raise self.error
-        if value.rows:
-            self.refuse(f"it returns {value.rows} values for one point; add them up with np.sum")
-        return " ".join([*self.steps, value.text])
+NEEDS_ARRAY = (
+    "it needs its argument as a real array, as scipy.stats, np.asarray(x, float) and len(x) do.\n"
+    "Write the density out with NumPy's functions and np.where"
+)
 
 
-def _operator(ufunc: str, *, is_reflected: bool = False) -> Callable[..., "Tracer"]:
-    def method(self: "Tracer", *other: Any) -> "Tracer":
+def _operator(ufunc: str, *, is_reflected: bool = False) -> Callable[..., Any]:
+    def method(self: "Tracer", *other: Any) -> Any:
         return self.apply(ufunc, (*other, self) if is_reflected else (self, *other))
+
+    return method
+
+
+def _in_place(ufunc: str) -> Callable[..., Any]:
+    def method(self: "Tracer", other: Any) -> Any:
+        result = self.apply(ufunc, (self, other))
+        self.is_stale = True
+        return result
 
     return method
 
@@ -78,33 +45,73 @@ def _refusing(cause: str) -> Callable[..., Any]:
     return lambda self, *arguments, **options: self.trace.refuse(cause)
 
 
+def _is_objects(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and value.dtype.kind == "O"
+
+
+@dataclasses.dataclass(eq=False, repr=False, slots=True)
 class Tracer:
     """Stands for a number that depends on the variables, or for one in each row of some data."""
 
-    __slots__ = ("is_truth", "rows", "text", "trace")
+    trace: "Trace"
+    text: str
+    # The shape of the data in it, with at most one long axis.
+    columns: tuple[int, ...] = ()
+    is_truth: bool = False
+    # The masks that picked it, as in x[x > 0]; None for a constant, which goes with any.
+    mask: str | None = ""
+    is_stale: bool = False
+    # It came out of np.asarray(x), whose sum or maximum NumPy takes without a word to it.
+    is_lone_object: bool = False
+
     # Above pandas' own, so that a Series leaves arithmetic to this.
     __pandas_priority__ = 10_000
 
-    def __init__(self, trace: Trace, text: str, rows: int = 0, is_truth: bool = False) -> None:
-        self.trace = trace
-        self.text = text
-        self.rows = rows
-        self.is_truth = is_truth
+    @property
+    def rows(self) -> int:
+        return math.prod(self.columns)
 
-    def apply(self, ufunc: str, operands: Sequence[Any]) -> "Tracer":
+    def apply(self, ufunc: str, operands: Sequence[Any]) -> Any:
+        if ufunc == "matmul":
+            return FUNCTIONS["dot"](*operands)
+        if any(map(_is_objects, operands)):
+            each = np.frompyfunc(lambda *own: self.apply(ufunc, own), len(operands), 1)
+            return each(*(x._as_object() if isinstance(x, Tracer) else x for x in operands))
         values = [self.trace.lift(operand) for operand in operands]
         if all(value.is_truth for value in values) and ufunc in ON_TRUTHS:
             ufunc = ON_TRUTHS[ufunc]
         if ufunc == "bitwise_xor":
             self.trace.refuse("it uses ^, which in Python is no power; write **")
+        if ufunc in ("bitwise_and", "bitwise_or"):
+            self.trace.refuse("it uses & or | on numbers; write (x > 0) & (x < 1), in brackets")
         if ufunc not in UFUNCS:
             self.trace.refuse(f"it calls {ufunc}, for which drape has no bounds")
         return self.trace.record(UFUNCS[ufunc], *values, is_truth=ufunc in TRUTHS)
 
     def total(self, axis: int | None = None) -> "Tracer":
-        if not self.rows or axis not in (None, -1, 0, 1):
+        if not self.columns or axis not in (None, -1, 0, 1):
             self.trace.refuse("it reduces over its argument, but a density takes each point alone")
-        return Tracer(self.trace, self.trace.record("sum({0})", self).text)
+        result = self.trace.record("sum({0})" if self.rows > 1 else "{0}", self)
+        result.columns = ()
+        return result
+
+    def copy(self) -> "Tracer":
+        return dataclasses.replace(self.trace.lift(self))
+
+    def _as_object(self) -> NDArray[np.object_]:
+        # NumPy would take a column for one number, and add booleans as numbers.
+        if self.columns or self.is_truth:
+            self.trace.refuse(NEEDS_ARRAY)
+        array = np.empty(1, object)
+        array[0] = self
+        return array.reshape(())
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[np.object_]:
+        """Lets np.array([x, y]) be a vector of objects. It holds x itself, not this result."""
+        if dtype is not None and np.dtype(dtype).kind != "O":
+            self.trace.refuse(NEEDS_ARRAY)
+        self.trace.has_objects = True
+        return dataclasses.replace(self, is_lone_object=True)._as_object()
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **options: Any) -> Any:
         if method != "__call__" or options:
@@ -124,23 +131,50 @@ class Tracer:
         is_plain = isinstance(first, kinds.Number | np.generic)
         return self.trace.lift(first) if is_plain else first
 
+    def _under(self, index: Any) -> str:
+        """The mask of the values that `index` picks."""
+        is_mask = isinstance(index, Tracer) and self.trace.lift(index).is_truth
+        if not is_mask or index.columns or self.columns or index.mask != self.mask:
+            self.trace.refuse(
+                "it indexes its argument, or masks data; take one argument for each variable, "
+                "and choose values with np.where"
+            )
+        return f"{self.mask}[{index.text}]"
+
     def __getitem__(self, index: Any) -> "Tracer":
-        """Takes only new axes, as in x[:, None]."""
+        """Takes a mask, or new axes as in x[:, None]."""
         parts = index if isinstance(index, tuple) else (index,)
-        if not all(
+        if self.rows == 1 and all(
             part is None or part is ... or (type(part) is slice and part == slice(None))
             for part in parts
         ):
-            self.trace.refuse(
-                "it indexes its argument; take one argument for each variable, "
-                "and choose values with np.where"
-            )
-        return self
+            return self
+        return dataclasses.replace(self.trace.lift(self), mask=self._under(index))
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        mask, value = self._under(index), self.trace.lift(value)
+        if value.mask not in (None, mask) or value.rows > 1 or self.is_truth > value.is_truth:
+            self.trace.refuse("it assigns values that do not match the mask; use np.where")
+        spread = dataclasses.replace(value, mask=self.mask)
+        self.text = self.trace.record("where({0}, {1}, {2})", index, spread, self).text
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
+        # For an array of objects, np.exp calls the method exp of each.
+        if name in UFUNCS:
+            return lambda *other: self.apply(name, (self, *other))
+        if name in ("shape", "size"):
+            self.trace.refuse(f"it asks its argument for .{name}; use np.zeros_like and its kin")
         self.trace.refuse(f"it asks its argument for .{name}, but a density takes each point alone")
+
+    def __bool__(self) -> NoReturn:
+        self.trace.refuse(
+            NEEDS_ARRAY
+            if self.trace.has_lone_object
+            else "it branches on its argument, with if, and, or, min, max or a < x < b.\n"
+            "Write np.where(condition, a, b), &, |, np.minimum or np.maximum"
+        )
 
     @property
     def real(self) -> "Tracer":
@@ -153,31 +187,30 @@ class Tracer:
     def astype(self, dtype: Any) -> "Tracer":
         if np.dtype(dtype) != np.float64 and not (self.is_truth and np.dtype(dtype).kind in "if"):
             self.trace.refuse(f"it converts to {np.dtype(dtype)}; to round, use np.floor")
-        return Tracer(self.trace, self.text, self.rows)
+        return dataclasses.replace(self.trace.lift(self), is_truth=False)
 
-    sum, mean, prod, clip = map(_method, ("sum", "mean", "prod", "clip"))
-    conj = conjugate = _operator("conjugate")
-    __bool__ = _refusing(
-        "it branches on its argument, with if, and, or, min, max or a < x < b.\n"
-        "Write np.where(condition, a, b), &, |, np.minimum or np.maximum"
-    )
+    sum, mean, prod, clip, dot = map(_method, ("sum", "mean", "prod", "clip", "dot"))
+    all, any = map(_method, ("all", "any"))
+    conj = _operator("conjugate")
     __float__ = __int__ = __index__ = __complex__ = _refusing(
         "it needs its argument as a plain number, as math.exp does; use np.exp and its kin"
     )
-    __array__ = __len__ = __iter__ = __setitem__ = _refusing(
-        "it needs its argument as an array, as np.asarray, scipy.stats and x[mask] = 0 do.\n"
-        "Write the density out with NumPy's functions and np.where, one argument for each variable"
+    __len__ = _refusing(NEEDS_ARRAY)
+    __iter__ = _refusing(
+        "it loops over its argument, as Python's sum does; use np.sum over data, "
+        "and take one argument for each variable"
     )
-    __hash__ = _refusing("it uses its argument as a key, as a cache does")
+    __hash__ = _refusing("it uses its argument as a key, as a cache or a SymPy function does")
 
 
 for _name, _ufunc in {
     **dict(add="add", sub="subtract", mul="multiply", truediv="divide", pow="power"),
-    **dict(floordiv="floor_divide", mod="remainder", xor="bitwise_xor"),
+    **dict(floordiv="floor_divide", mod="remainder", xor="bitwise_xor", matmul="matmul"),
     **{"and": "bitwise_and", "or": "bitwise_or"},
 }.items():
     setattr(Tracer, f"__{_name}__", _operator(_ufunc))
     setattr(Tracer, f"__r{_name}__", _operator(_ufunc, is_reflected=True))
+    setattr(Tracer, f"__i{_name}__", _in_place(_ufunc))
 for _name, _ufunc in {
     **dict(lt="less", le="less_equal", gt="greater", ge="greater_equal", eq="equal"),
     **dict(ne="not_equal", neg="negative", pos="positive", abs="absolute", invert="invert"),

@@ -283,3 +283,8 @@ def test_such_a_functions_faults_pass_through():
         Sampler(lambda x: float(np.asarray(x)[0]), **plain).sample(999)
     with pytest.raises(Refusal, match="exceeds the bound"):
         Sampler(lambda x: np.asarray(x, float) * 1.01, **plain).sample(9999)
+
+
+def test_a_function_that_is_never_accepted_is_refused():
+    with pytest.raises(Refusal, match="almost none"):
+        Sampler(lambda x: 0 * np.asarray(x, float), (0, 1), proposal="uniform(0,1)", bound=1)

@@ -38,6 +38,10 @@ def arguments(function: Callable[..., Any]) -> list[str]:
     return [one.name for one in every if one.default is one.empty and one.kind not in _STARS]
 
 
+# The library's own limit on a hopeless job would take minutes in Python.
+_MOST_POINTS_IN_SET_UP = 2e7
+
+
 class Call:
     """Gives a function its variables by name, or else in order, or as one vector."""
 
@@ -46,6 +50,7 @@ class Call:
             # It would take its type from the first value, and round all to a whole number's.
             function = np.vectorize(function.pyfunc, [float], excluded=function.excluded)
         self.function = function
+        self._points_left = math.inf
         self.variables = [name for name, *_ in recipe["domains"]]
         self.parameters = [name for name, *_ in recipe["parameters"]]
         known = _signature(function)
@@ -93,8 +98,22 @@ class Call:
         positional = [named.pop(name) for name in self.order]
         return (_bare(self.function) if is_bare else self.function)(*positional, **named)
 
+    def sampler(self, recipe: _core.Recipe, above: _core.Sampler | None) -> _core.Sampler:
+        """One that calls the function as it is. This object must outlive it."""
+        self._points_left = _MOST_POINTS_IN_SET_UP
+        self._callback = self.on_rows
+        sampler = recipe.sampler_of_function(self._callback, above)
+        self._points_left = math.inf
+        return sampler
+
     def on_rows(self, rows: Numbers) -> Numbers:
         """For the core, which reads exactly one value for each row."""
+        self._points_left -= len(rows)
+        if self._points_left < 0:
+            raise Refusal(
+                f"almost none of {_MOST_POINTS_IN_SET_UP:.0e} proposals were accepted.\n"
+                "Check that the function is positive where they land, and lower the bound."
+            )
         try:
             with np.errstate(all="ignore"):
                 result = self(list(rows.T))

@@ -160,9 +160,9 @@ class Sampler:
         if "weights" in source:
             self._core = _core.sampler_of_weights(source["weights"], source["values"])
         elif "function" in source:
-            self._on_rows = Call(source["function"], source["recipe"]).on_rows
+            self._call = Call(source["function"], source["recipe"])
             above = source["above"] and source["above"]._core
-            self._core = _recipe.core_of(source["recipe"]).sampler_of_function(self._on_rows, above)
+            self._core = self._call.sampler(_recipe.core_of(source["recipe"]), above)
             # More would only take turns with the GIL.
             self._threads = 1
         else:

@@ -5,19 +5,20 @@
 namespace drape::cuda {
 
 /// A warp's turns through the tables of a family's slabs.
+template <class Proposer>
 class FamilyTurns {
  public:
   using Real = double;
   static constexpr unsigned kBlocks = 2;
 
-  __device__ explicit FamilyTurns(const FamilyProposer& proposer) : proposer_(proposer) {}
+  __device__ explicit FamilyTurns(const Proposer& proposer) : proposer_(proposer) {}
 
   /// As `TableTurns::take`. Each step is made for all the lane's slots before the next, as each
   /// waits for memory.
   __device__ __forceinline__ unsigned take(const Job& job, unsigned turn) const {
     constexpr unsigned kSlots = 2 * kBlocks;
     const BlockLayout<double> layout(job);
-    const FamilyView& family = proposer_.family;
+    const auto& family = proposer_.family;
     const auto index = [&](unsigned k) { return layout.index(block_in_turn(turn, k / 2), k % 2); };
     const auto parameters = [&](unsigned k) {
       return proposer_.parameters(job.offset + (index(k) < layout.count ? index(k) : 0));
@@ -54,7 +55,7 @@ class FamilyTurns {
   }
 
  private:
-  const FamilyProposer& proposer_;
+  const Proposer& proposer_;
 };
 
 }  // namespace drape::cuda

@@ -8,7 +8,7 @@ namespace drape::cuda {
 
 template <class Proposer>
 using TurnsOf =
-    std::conditional_t<IsFamily<Proposer>, FamilyTurns,
+    std::conditional_t<IsFamily<Proposer>, FamilyTurns<Proposer>,
                        std::conditional_t<std::is_same_v<Proposer, DiscreteProposer>, DiscreteTurns,
                                           TableTurns<typename Proposer::TableReal>>>;
 

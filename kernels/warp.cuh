@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "drape/cuda/device_kernels.hpp"
+#include "drape/cuda/kernel_arguments.hpp"
 #include "drape/draw/point_steps.hpp"
 
 /// Cooperation within a warp, and between a kernel and its status.

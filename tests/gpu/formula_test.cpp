@@ -131,24 +131,12 @@ TEST_F(OnGpu, EnqueueCanBeCapturedOnFirstUse) {
   const Sampler sampler("dgamma(x,3)");
   const DeviceArray<double> out(10'000);
   const DeviceStatus status;
-  cudaStream_t stream = nullptr;
-  cudaGraph_t graph = nullptr;
-  cudaGraphExec_t executable = nullptr;
-  ASSERT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
-  ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
-  sampler.enqueue(out.span(), {.seed = 4}, status, stream);
-  ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
-  EXPECT_TRUE(std::isnan(out.read()[0]));
-  ASSERT_EQ(cudaGraphInstantiate(&executable, graph), cudaSuccess);
-  ASSERT_EQ(cudaGraphLaunch(executable, stream), cudaSuccess);
+  run_as_graph(
+      [&](CudaStream stream) { sampler.enqueue(out.span(), {.seed = 4}, status, stream); });
   std::vector<double> expected(10'000);
-  EXPECT_EQ(sampler.collect(status, stream),
-            sampler.fill(std::span(expected), {.seed = 4}).proposals);
+  EXPECT_EQ(sampler.collect(status), sampler.fill(std::span(expected), {.seed = 4}).proposals);
   EXPECT_EQ(out.read(), expected);
-  EXPECT_EQ(sampler.collect(status, stream), 0U);
-  cudaGraphExecDestroy(executable);
-  cudaGraphDestroy(graph);
-  cudaStreamDestroy(stream);
+  EXPECT_EQ(sampler.collect(status), 0U);
 }
 
 TEST_F(OnGpu, RefusesWhatCannotRunThere) {

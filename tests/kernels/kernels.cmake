@@ -24,3 +24,14 @@ foreach(barrier syncthreads syncwarp)
     ENVIRONMENT "DRAPE_DROP_BARRIER=${barrier};TSAN_OPTIONS=halt_on_error=1"
     PASS_REGULAR_EXPRESSION "ThreadSanitizer: data race" TIMEOUT 60)
 endforeach()
+
+if(DRAPE_HAS_CUDA)
+  add_executable(write_compiled kernels/write_compiled.cpp)
+  target_link_libraries(write_compiled PRIVATE drape_test_support)
+  target_compile_options(write_compiled PRIVATE -O0)
+  add_custom_command(OUTPUT compiled_cases.inc COMMAND write_compiled compiled_cases.inc
+                     DEPENDS write_compiled)
+  drape_add_test(compiled kernels/compiled_test.cpp kernels/stand_in.cpp compiled_cases.inc)
+  target_include_directories(compiled_test PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+  target_compile_options(compiled_test PRIVATE -O0 -Wno-unknown-pragmas)
+endif()

@@ -20,7 +20,7 @@ Tally with_steps(const Plan& plan, const Job& job, Use use) {
   return cpu::with_host_proposer(plan, job, [&]<class Proposer>(const Proposer& proposer) {
     if constexpr (!Proposer::kUsesTable && Proposer::kBlocks > 0) {
       if (!plan.model->is_opaque())
-        return use(Steps<Proposer, FormulaLawEvaluator>{proposer, {plan.view}});
+        return use(Steps<Proposer, FormulaLawEvaluator<>>{proposer, {plan.view}});
     }
     return use(
         Steps<Proposer, Interpreter<decltype(function)>>{proposer, {plan.view.program, function}});

@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "drape/cuda/device_kernels.hpp"
+#include "drape/cuda/compiled.hpp"
 #include "drape/cuda/runtime.hpp"
 #include "drape/error.hpp"
 
@@ -65,8 +65,11 @@ Plan::DeviceCopy copy_to_device(const Plan& plan) {
   return copy;
 }
 
-const DeviceKernels& kernels_of(const Plan& plan) {
-  return plan.model->kernels ? *plan.model->kernels : formula_kernels();
+/// The plan is on the current device.
+std::shared_ptr<const DeviceKernels> kernels_of(const Plan& plan, Kernel kernel, const Job& job,
+                                                CudaStream stream) {
+  if (plan.model->kernels) return plan.model->kernels;
+  return formula_kernels(replacements_for(plan, kernel, job.count, stream));
 }
 
 Tally read(const Status* status, CudaStream stream) {
@@ -126,10 +129,10 @@ void copy(void* to, const void* from, std::size_t bytes, CudaStream stream) {
 Tally fill(const Plan& plan, const Job& job, Backend backend, CudaStream stream) {
   if (backend == Backend::kCudaFused)
     return awaited(stream, [&](Status* status) { enqueue(plan, job, status, stream); });
-  const Tally tally =
-      run_rounds(kernels_of(plan), device_view(plan), job, plan.model->facts.acceptance, stream);
-  if (!tally.is_faulty() && job.count > 0)
-    kernels_of(plan).launch_emit(device_view(plan), job, nullptr, stream);
+  const PlanView& view = device_view(plan);
+  const auto kernels = kernels_of(plan, Kernel::kRound, job, stream);
+  const Tally tally = run_rounds(*kernels, view, job, plan.model->facts.acceptance, stream);
+  if (!tally.is_faulty() && job.count > 0) kernels->launch_emit(view, job, nullptr, stream);
   check(cudaStreamSynchronize(stream), "waiting for the stream");
   return tally;
 }
@@ -137,8 +140,10 @@ Tally fill(const Plan& plan, const Job& job, Backend backend, CudaStream stream)
 void enqueue(const Plan& plan, const Job& job, Status* status, CudaStream stream) {
   for (std::uint64_t done = 0; done < job.count; done += kSlotsPerLaunch) {
     const Job part = job.part(done, kSlotsPerLaunch);
-    kernels_of(plan).launch_fused(device_view(plan), part, status, stream);
-    kernels_of(plan).launch_emit(device_view(plan), part, status, stream);
+    const PlanView& view = device_view(plan);
+    const auto kernels = kernels_of(plan, Kernel::kFused, part, stream);
+    kernels->launch_fused(view, part, status, stream);
+    kernels->launch_emit(view, part, status, stream);
   }
 }
 
@@ -149,7 +154,10 @@ Fault restore(const Plan& plan, const Drawn& drawn, const Job& job, CudaStream s
 
 void enqueue_restore(const Plan& plan, const Drawn& drawn, const Job& job, Status* status,
                      CudaStream stream) {
-  if (job.count > 0) launch_restore(device_view(plan), drawn, job, status, stream);
+  if (job.count == 0) return;
+  const PlanView& view = device_view(plan);
+  launch_restore(replacements_for(plan, Kernel::kRestore, job.count, stream), view, drawn, job,
+                 status, stream);
 }
 
 Tally collect(Status* status, CudaStream stream) {

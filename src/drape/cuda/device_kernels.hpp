@@ -1,42 +1,12 @@
 #pragma once
 
-#include <cstdint>
+#include <memory>
 
+#include "drape/cuda/kernel_arguments.hpp"
 #include "drape/device.hpp"
 #include "drape/draw/restore.hpp"
 
 namespace drape {
-
-/// Where fused kernels add up their tallies. All zeros is the empty state.
-struct Status {
-  unsigned long long proposals = 0;
-  /// The complement of the lowest faulty slot, so that a maximum finds it.
-  unsigned long long lowest_fault = 0;
-  /// Guards `fault`.
-  int lock = 0;
-  Fault fault;
-};
-
-/// One round of `cuda-rounds`: each open slot makes 2^shift attempts, as consecutive items.
-struct Round {
-  Job job;
-  /// Indexes of the open slots; null while all are open.
-  const std::uint32_t* open = nullptr;
-  std::uint32_t items = 0;
-  std::uint32_t first_attempt = 0;
-  unsigned shift = 0;
-  Verdict* verdicts = nullptr;
-  double* points = nullptr;
-  /// Written for faulty items only.
-  double* ratios = nullptr;
-
-  DRAPE_HOST_DEVICE std::uint32_t index_of(std::uint32_t item) const {
-    return open != nullptr ? open[item >> shift] : item >> shift;
-  }
-  DRAPE_HOST_DEVICE std::uint32_t step_of(std::uint32_t item) const {
-    return item & ((1U << shift) - 1);
-  }
-};
 
 /// The kernels of one evaluator. The plan's arrays are on the current device.
 class DeviceKernels {
@@ -57,11 +27,19 @@ class DeviceKernels {
 
 namespace cuda {
 
-/// The kernels that interpret a formula's program.
-const DeviceKernels& formula_kernels();
+/// Kernels made at run time for one program. Each takes the arguments of the kernel that it
+/// replaces, and is null where it replaces none.
+struct Replacements {
+  /// For the fused, the round or the restore kernel.
+  const void* main = nullptr;
+  const void* emit = nullptr;
+};
 
-void launch_restore(const PlanView& plan, const Drawn& drawn, const Job& job, Status* status,
-                    CudaStream stream);
+/// The kernels that interpret a formula's program, but for `replacements`.
+std::shared_ptr<const DeviceKernels> formula_kernels(const Replacements& replacements);
+
+void launch_restore(const Replacements& replacements, const PlanView& plan, const Drawn& drawn,
+                    const Job& job, Status* status, CudaStream stream);
 
 /// Runs `cuda-rounds` into device memory.
 Tally run_rounds(const DeviceKernels& kernels, const PlanView& plan, const Job& job,

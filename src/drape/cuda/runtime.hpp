@@ -17,6 +17,18 @@ int current_device();
 /// How many blocks of `kernel` the current device runs at once.
 int resident_blocks(const void* kernel, int threads);
 
+/// Lets this thread allocate or load code although a stream is being captured.
+class RelaxedCapture {
+ public:
+  RelaxedCapture() { check(cudaThreadExchangeStreamCaptureMode(&mode_), "relaxing graph capture"); }
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+  ~RelaxedCapture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+
+ private:
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+};
+
 /// Device memory for work on one stream, from a pool that keeps it for the next call.
 class Scratch {
  public:

@@ -114,4 +114,9 @@ struct Steps {
   }
 };
 
+template <class Proposer, class Evaluator>
+Steps<Proposer, Evaluator> make_steps(const Proposer& proposer, const Evaluator& evaluator) {
+  return {proposer, evaluator};
+}
+
 }  // namespace drape

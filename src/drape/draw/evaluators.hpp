@@ -60,11 +60,12 @@ struct LawEvaluator {
 };
 
 /// A `LawEvaluator` for a formula, where a value that is undefined or negative is only rounding.
+template <class Code = NoFunction>
 struct FormulaLawEvaluator {
   PlanView plan;
 
   DRAPE_HOST_DEVICE Value operator()(double u, double v) const {
-    const auto density = [&](double x) { return Interpreter<>{plan.density, {}}(x, 0).ratio; };
+    const auto density = [&](double x) { return Interpreter<Code>{plan.density, {}}(x, 0).ratio; };
     const auto [x, ratio] = maths::law_ratio(plan, true, density, u, v);
     return {x, maths::zero_if_undefined(ratio)};
   }

@@ -105,8 +105,9 @@ struct FamilyView {
   }
 
   /// `t` as a sample, for a domain whose ends move.
+  template <class Code = NoFunction>
   DRAPE_HOST_DEVICE double place(double t, const Parameters& at, bool floats) const {
-    const Value both = Interpreter<>{ends, {}}(0, 0, at, parameters);
+    const Value both = Interpreter<Code>{ends, {}}(0, 0, at, parameters);
     return place_within(mapping, t, {both.x, both.ratio}, floats);
   }
 

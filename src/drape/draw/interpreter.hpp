@@ -74,6 +74,11 @@ struct NoFunction {
   DRAPE_HOST_DEVICE double operator()(double /*x*/) const { return kNaN; }
 };
 
+/// Takes the place of `NoFunction` with one program's instructions written out as code, which
+/// leaves result i in register i.
+template <class Function>
+concept IsCompiled = Function::kIsCompiled;
+
 /// The evaluator that runs a program on one trial.
 template <class Function = NoFunction>
 struct Interpreter {
@@ -95,8 +100,13 @@ struct Interpreter {
     for (unsigned i = 0; i < Most; ++i) {
       if (i < count) registers[2 + i] = given[i];
     }
-    execute(registers);
-    return {registers[program.x], registers[program.ratio]};
+    if constexpr (IsCompiled<Function>) {
+      Function::execute(program, registers);
+      return {registers[0], registers[1]};
+    } else {
+      execute(registers);
+      return {registers[program.x], registers[program.ratio]};
+    }
   }
 
   DRAPE_HOST_DEVICE void execute(double (&registers)[kMaxRegisters]) const {

@@ -39,8 +39,8 @@ struct CustomPoints {
 template <class Function>
 DRAPE_HOST_DEVICE double point_ratio(const PlanView& plan, const Function& function,
                                      const PointTrial& trial) {
-  if constexpr (std::is_same_v<Function, NoFunction>) {
-    return Interpreter<>{plan.program, {}}
+  if constexpr (std::is_same_v<Function, NoFunction> || IsCompiled<Function>) {
+    return Interpreter<Function>{plan.program, {}}
         .run(trial.log_scale, trial.term, trial.x, plan.joint.variables)
         .ratio;
   } else {

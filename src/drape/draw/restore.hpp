@@ -20,16 +20,23 @@ DRAPE_HOST_DEVICE bool restore_coordinate(const PlanView& plan, const Job& job, 
   return std::fabs(x) <= plan.joint.widest;
 }
 
+template <class Code = NoFunction>
 DRAPE_HOST_DEVICE Fault restore_row(const PlanView& plan, const Drawn& drawn, const Job& job,
                                     std::uint64_t index) {
   double registers[kMaxRegisters];
-  for (unsigned i = 0; i < plan.joint.variables; ++i)
-    registers[i] = drawn.columns[i * drawn.pitch + index];
-  Interpreter<>{plan.program, {}}.execute(registers);
+  for (unsigned i = 0; i < kMaxVariables; ++i) {
+    if (i < plan.joint.variables) registers[i] = drawn.columns[i * drawn.pitch + index];
+  }
+  if constexpr (IsCompiled<Code>) {
+    Code::execute(plan.program, registers);
+  } else {
+    Interpreter<>{plan.program, {}}.execute(registers);
+  }
   bool holds = true;
   for (unsigned i = 0; i < kMaxVariables; ++i) {
     if (i >= plan.joint.variables) continue;
-    holds = restore_coordinate(plan, job, index, i, registers[plan.joint.results[i]]) && holds;
+    const double x = registers[IsCompiled<Code> ? i : plan.joint.results[i]];
+    holds = restore_coordinate(plan, job, index, i, x) && holds;
   }
   return {holds ? Fault::Kind::kNone : Fault::Kind::kOutOfRange, job.offset + index, {}};
 }

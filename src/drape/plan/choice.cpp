@@ -49,9 +49,11 @@ bool prefers_gpu(const Model& model, std::uint64_t count, const Draw& draw, bool
 
 }  // namespace
 
+double restore_cost(const Model& model) { return 0.1 * static_cast<double>(model.program.cost()); }
+
 double sample_cost(const Model& model) {
   if (model.view.source == Source::kProduct) {
-    double cost = 0.1 * static_cast<double>(model.program.cost());
+    double cost = restore_cost(model);
     for (const Model::Part& part : model.factors) cost += sample_cost(*part.model);
     return cost;
   }

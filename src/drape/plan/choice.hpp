@@ -9,6 +9,12 @@ inline bool is_cuda(Backend backend) { return backend >= Backend::kCuda; }
 /// About how long one sample takes on one core, in nanoseconds. It only guides scheduling.
 double sample_cost(const Model& model);
 
+/// The part of that which turns a product's factors into the caller's variables.
+double restore_cost(const Model& model);
+
+/// About how many cores' work a GPU does.
+inline constexpr double kGpuSpeed = 100;
+
 /// `most` samples, or about as many as one core draws in that time; at least 10.
 std::uint64_t affordable_samples(const Model& model, std::uint64_t most, double seconds);
 

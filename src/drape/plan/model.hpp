@@ -17,6 +17,9 @@
 namespace drape {
 
 class Model;
+namespace cuda {
+class Compilation;
+}
 
 /// A model packed for one output type. It owns the arrays that `view` points into.
 struct Plan {
@@ -24,6 +27,7 @@ struct Plan {
   struct DeviceCopy {
     std::shared_ptr<void> memory;
     PlanView view;
+    std::shared_ptr<cuda::Compilation> compilation;
   };
 
   const Model* model = nullptr;

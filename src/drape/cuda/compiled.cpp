@@ -1,0 +1,118 @@
+#include "drape/cuda/compiled.hpp"
+
+#include <cstdlib>
+
+#include "drape/cuda/nvrtc.hpp"
+#include "drape/cuda/runtime.hpp"
+#include "drape/error.hpp"
+#include "drape/plan/choice.hpp"
+
+namespace drape::cuda {
+namespace {
+
+/// Longer programs would keep the compiler for many seconds.
+constexpr std::uint32_t kMostInstructions = 2000;
+
+/// The samples that repay compiling, if that saves a quarter of the interpreter's time.
+double samples_to_repay(const Model& model, Kernel kernel) {
+  const double nanoseconds = 5e8 + 3e6 * model.program.view().size;
+  const double cost = kernel == Kernel::kRestore ? restore_cost(model) : sample_cost(model);
+  return nanoseconds / (0.25 * cost / kGpuSpeed);
+}
+
+bool is_capturing(CudaStream stream) {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  check(cudaStreamIsCapturing(stream, &status), "asking about graph capture");
+  return status != cudaStreamCaptureStatusNone;
+}
+
+int current_architecture() {
+  int major = 0;
+  int minor = 0;
+  check(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, current_device()),
+        "naming the architecture");
+  check(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, current_device()),
+        "naming the architecture");
+  return 10 * major + minor;
+}
+
+/// The kernels belong to no one device, and stay until the process ends, as a graph may hold them.
+Replacements compiled_and_loaded([[maybe_unused]] const KernelSource& source,
+                                 [[maybe_unused]] int architecture) try {
+  std::array<const void*, 2> handles{};
+#if CUDART_VERSION >= 12080
+  const Cubin cubin = compile(source, architecture);
+  if (cubin.bytes.empty()) return {};
+  // Another thread may be capturing.
+  const RelaxedCapture relaxed;
+  cudaLibrary_t library = nullptr;
+  check(cudaLibraryLoadData(&library, cubin.bytes.data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
+        "loading kernels");
+  for (std::size_t i = 0; i < cubin.symbols.size(); ++i) {
+    cudaKernel_t kernel = nullptr;
+    check(cudaLibraryGetKernel(&kernel, library, cubin.symbols[i].c_str()), "finding a kernel");
+    // Loading is lazy, and this makes it fail here rather than at a launch.
+    cudaFuncAttributes attributes{};
+    check(cudaFuncGetAttributes(&attributes, static_cast<const void*>(kernel)), "loading a kernel");
+    handles.at(i) = kernel;
+  }
+#endif
+  return {handles[0], handles[1]};
+
+} catch (const Failure&) {
+  return {};
+}
+
+std::optional<Replacements> load(const KernelSource& source, bool may_compile) {
+  static std::mutex mutex;
+  static std::map<std::pair<int, KernelSource>, Replacements> known;
+  const std::pair key(current_architecture(), source);
+  std::unique_lock lock(mutex);
+  if (const auto found = known.find(key); found != known.end()) return found->second;
+  if (!may_compile) return {};
+  lock.unlock();
+  const Replacements made = compiled_and_loaded(source, key.first);
+  lock.lock();
+  return known.try_emplace(key, made).first->second;
+}
+
+}  // namespace
+
+std::atomic<Compiling>& compiling() {
+  static std::atomic<Compiling> choice = [] {
+    const char* word = std::getenv("DRAPE_COMPILE");
+    if (word != nullptr && std::string_view(word) == "always") return Compiling::kAlways;
+    if (word != nullptr && std::string_view(word) == "never") return Compiling::kNever;
+    return Compiling::kWhenWorthIt;
+  }();
+  return choice;
+}
+
+Replacements Compilation::replacements(const Plan& plan, Kernel kernel, std::uint64_t count,
+                                       const Loader& loader) {
+  const Model& model = *plan.model;
+  const std::uint32_t size = model.program.view().size;
+  const Compiling choice = compiling();
+  if (choice == Compiling::kNever || size == 0 || size > kMostInstructions) return {};
+  State& state = states_.at(static_cast<std::size_t>(kernel));
+  if (state.loaded) return *state.loaded;
+  state.samples += static_cast<double>(count);
+  const bool may_compile =
+      choice == Compiling::kAlways || state.samples >= samples_to_repay(model, kernel);
+  if ((state.has_looked && !may_compile) || loader.is_capturing()) return {};
+  state.has_looked = true;
+  state.loaded = loader.load(source_of(plan, kernel), may_compile);
+  return state.loaded.value_or(Replacements{});
+}
+
+Replacements replacements_for(const Plan& plan, Kernel kernel, std::uint64_t count,
+                              CudaStream stream) {
+  const int device = current_device();
+  const std::scoped_lock lock(plan.device_mutex);
+  std::shared_ptr<Compilation>& compilation = plan.device_copies.at(device).compilation;
+  if (!compilation) compilation = std::make_shared<Compilation>();
+  return compilation->replacements(plan, kernel, count,
+                                   {[stream] { return is_capturing(stream); }, load});
+}
+
+}  // namespace drape::cuda

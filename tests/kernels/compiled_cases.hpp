@@ -1,0 +1,29 @@
+#pragma once
+
+#include "drape/cuda/source.hpp"
+#include "support/joint_samplers.hpp"
+
+namespace drape::test {
+
+struct CompiledCase {
+  std::string name;
+  Sampler sampler;
+  bool floats = false;
+
+  const Plan& plan() const { return sampler.model().plan(floats); }
+};
+
+/// Between them, these have every op of a program and every kind of steps.
+inline std::vector<CompiledCase> compiled_cases() {
+  std::vector<CompiledCase> cases{{"floats", formula_sampler("comb"), true}};
+  for (const char* name : {"every function", "data", "table in a formula", "integers", "normal",
+                           "cauchy", "data family", "moving family"}) {
+    cases.push_back({name, formula_sampler(name)});
+  }
+  for (const NamedSampler& one : joint_samplers()) {
+    if (one.name == "mixture" || one.name == "student") cases.push_back({one.name, one.sampler});
+  }
+  return cases;
+}
+
+}  // namespace drape::test

@@ -25,6 +25,7 @@ struct Words {
   std::optional<std::string> count;
   std::optional<std::string> format;
   std::string dtype = "f64";
+  std::string gpus = "1";
   DrawWords draw;
 };
 
@@ -36,6 +37,7 @@ void declare(Command& command, Words& words, SampleOptions& options) {
   declare_proposal(command);
   command.add("-n", words.count, "N", "How many samples, such as 1000 or 1e9");
   words.draw.declare(command);
+  command.add("--gpus", words.gpus, "G", "The most GPUs to use; default 1, and 0 for all");
   command.add("--offset", words.offset, "I", "The number of the first sample");
   declare_dtype(command, words.dtype);
   command.add("-o,--output", options.output, "FILE",
@@ -60,6 +62,8 @@ void convert_job(const Words& words, SampleOptions& options) {
   options.is_seed_drawn = !words.draw.seed;
   options.draw = words.draw.convert();
   options.draw.offset = parse_whole(words.offset.value_or("0"), "--offset");
+  options.draw.gpus =
+      static_cast<unsigned>(std::min<std::uint64_t>(parse_whole(words.gpus, "--gpus"), ~0U));
   options.floats = parse_floats(words.dtype);
   options.format = words.format ? parse_format(*words.format) : format_for(options.output);
 }

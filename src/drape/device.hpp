@@ -19,8 +19,12 @@ std::string cuda_obstacle();
 int cuda_device_count();
 
 /// Makes a GPU the calling thread's current device, and returns the one before. Nothing else in
-/// drape changes it.
+/// drape leaves it changed.
 int use_cuda_device(int number);
+
+namespace cuda {
+int current_device();
+}
 
 /// Memory that the current device can reach.
 template <class Real>

@@ -58,6 +58,8 @@ struct Draw {
   unsigned threads = 0;
   /// A long call runs this on the calling thread several times a second. Throw from it to stop.
   std::function<void()> poll = {};
+  /// The most GPUs that share output to host memory, from the current one on; 0 for all.
+  unsigned gpus = 1;
 };
 
 /// What a call did.

@@ -22,24 +22,6 @@ void require_contiguous(const Array& array, const char* what) {
   }
 }
 
-/// Makes a GPU the thread's current one, for as long as this lives.
-class DeviceScope {
- public:
-  explicit DeviceScope(int number) : previous_(number < 0 ? -1 : use_cuda_device(number)) {}
-  DeviceScope(const DeviceScope&) = delete;
-  DeviceScope& operator=(const DeviceScope&) = delete;
-  ~DeviceScope() {
-    try {
-      if (previous_ >= 0) use_cuda_device(previous_);
-    } catch (const Failure&) {
-      // The context is broken, which the call itself reports.
-    }
-  }
-
- private:
-  int previous_;
-};
-
 /// Runs Python's signal handlers, so that Ctrl-C raises.
 void check_signals() {
   const nb::gil_scoped_acquire held;
@@ -57,8 +39,9 @@ auto with_type(const nb::dlpack::dtype& type, Use use) {
 /// Returns the number of proposals.
 std::uint64_t fill(const Sampler& sampler, const AnyArray& out, std::uint64_t seed,
                    std::uint64_t stream, std::uint64_t offset, const std::vector<ReadArray>& given,
-                   std::string_view backend, unsigned threads, std::uintptr_t cuda_stream) {
-  Draw draw{seed, stream, offset, {}, parse_backend(backend), threads, check_signals};
+                   std::string_view backend, unsigned threads, unsigned gpus,
+                   std::uintptr_t cuda_stream) {
+  Draw draw{seed, stream, offset, {}, parse_backend(backend), threads, check_signals, gpus};
   int device = is_on_device(out) ? out.device_id() : -1;
   for (const ReadArray& column : given) {
     if (column.dtype() != nb::dtype<double>()) throw Refusal("parameters on a GPU must be float64");
@@ -69,11 +52,13 @@ std::uint64_t fill(const Sampler& sampler, const AnyArray& out, std::uint64_t se
   }
   require_contiguous(out, "out");
   const nb::gil_scoped_release released;
-  const DeviceScope scope(device);
+  const cuda::DeviceScope scope(device);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): DLPack passes a stream as an integer.
+  auto* const handle = reinterpret_cast<CudaStream>(cuda_stream);
+  // Output to the host does not work on that stream, where the parameters may still be pending.
+  if (device >= 0 && !is_on_device(out)) cuda::wait(handle);
   return with_type(out.dtype(), [&]<class Number>(Number /*zero*/) {
     auto* data = static_cast<Number*>(out.data());
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): DLPack passes a stream as an integer.
-    auto* const handle = reinterpret_cast<CudaStream>(cuda_stream);
     return (is_on_device(out) ? sampler.fill(DeviceSpan(data, out.size()), draw, handle)
                               : sampler.fill(std::span(data, out.size()), draw))
         .proposals;
@@ -86,7 +71,7 @@ nb::object device_array(const std::vector<std::size_t>& shape, const ReadArray& 
   for (const std::size_t length : shape) {
     if (__builtin_mul_overflow(bytes, length, &bytes)) throw Refusal("the array is too large");
   }
-  const DeviceScope scope(device);
+  const cuda::DeviceScope scope(device);
   auto* memory = new std::shared_ptr<void>(cuda::allocate_lasting(bytes));
   const nb::capsule owner(
       memory, [](void* self) noexcept { delete static_cast<std::shared_ptr<void>*>(self); });

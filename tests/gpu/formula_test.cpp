@@ -120,6 +120,42 @@ TEST_P(EachCudaBackend, TakesParametersInHostOrDeviceMemory) {
       refuses("m is nan at index 123"));
 }
 
+TEST_P(EachCudaBackend, LargeJobWithParametersGoesToTheHostInParts) {
+  constexpr std::size_t kCount = 9'000'001;
+  const Sampler& sampler = formula_sampler("gamma family");
+  std::vector<double> shapes = random_parameters(sampler, kCount)[0];
+  const auto expected = sampler.sample(kCount, {.given = {shapes}, .backend = Backend::kCpu});
+  const DeviceArray on_device(shapes);
+  for (const unsigned gpus : {1, 0}) {
+    for (const Given& given : {Given(shapes), Given(on_device.span())}) {
+      EXPECT_TRUE(sampler.sample(kCount, {.given = {given}, .backend = GetParam(), .gpus = gpus}) ==
+                  expected);
+    }
+  }
+  shapes[8'000'000] = shapes[4'000'000] = kNaN;
+  EXPECT_THAT(
+      [&] { sampler.sample(kCount, {.given = {shapes}, .backend = GetParam(), .gpus = 0}); },
+      refuses("a is nan at index 4000000"));
+}
+
+TEST_F(OnGpu, SeveralGpusShareAJobAndLeaveTheDeviceAsItWas) {
+  if (cuda_device_count() < 2) GTEST_SKIP() << "needs two GPUs";
+  const Sampler& sampler = formula_sampler("box");
+  const int before = use_cuda_device(1);
+  EXPECT_TRUE(sampler.sample(1'000'001, {.backend = Backend::kCuda, .gpus = 0}) ==
+              sampler.sample(1'000'001, {.backend = Backend::kCpu}));
+  EXPECT_EQ(use_cuda_device(before), 1);
+}
+
+TEST_F(OnGpu, AChangeOfVariablesCanBeCaptured) {
+  const DeviceArray<double> out(3000);
+  const DeviceStatus status;
+  run_as_graph(
+      [&](CudaStream stream) { substituted_sampler().enqueue(out.span(), {}, status, stream); });
+  substituted_sampler().collect(status);
+  EXPECT_EQ(out.read(), substituted_sampler().sample(1000, {.backend = Backend::kCuda}));
+}
+
 TEST_F(OnGpu, CpuBackendFillsDeviceMemory) {
   const Sampler& sampler = formula_sampler("beta");
   const DeviceArray<double> out(1000);

@@ -25,6 +25,9 @@ foreach(barrier syncthreads syncwarp)
     PASS_REGULAR_EXPRESSION "ThreadSanitizer: data race" TIMEOUT 60)
 endforeach()
 
+drape_add_test(staged kernels/staged_test.cpp)
+target_compile_options(staged_test PRIVATE -O0)
+
 if(DRAPE_HAS_CUDA)
   add_executable(write_compiled kernels/write_compiled.cpp)
   target_link_libraries(write_compiled PRIVATE drape_test_support)

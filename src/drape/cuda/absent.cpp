@@ -14,6 +14,18 @@ DeviceStatus::DeviceStatus() { throw Failure(cuda_obstacle()); }
 
 namespace cuda {
 
+int current_device() { throw Failure(cuda_obstacle()); }
+
+bool has_started() { return false; }
+
+void wait(CudaStream /*stream*/) { throw Failure(cuda_obstacle()); }
+
+CudaStream thread_stream() { throw Failure(cuda_obstacle()); }
+
+void copy_to_host(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) {
+  throw Failure(cuda_obstacle());
+}
+
 Tally fill(const Plan& /*plan*/, const Job& /*job*/, Backend /*backend*/, CudaStream /*stream*/) {
   throw Failure(cuda_obstacle());
 }

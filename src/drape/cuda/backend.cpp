@@ -20,6 +20,8 @@ namespace {
 
 constexpr std::uint64_t kSlotsPerLaunch = std::uint64_t{1} << 31U;
 
+std::atomic<bool> is_started = false;
+
 Plan::DeviceCopy copy_to_device(const Plan& plan) {
   const FamilyTables& family = plan.model->family;
   Plan::DeviceCopy copy{nullptr, plan.view};
@@ -57,6 +59,7 @@ Plan::DeviceCopy copy_to_device(const Plan& plan) {
     image.resize(padded(image.size()));
   });
   copy.memory = upload(image.data(), image.size());
+  is_started = true;
   const auto* next = static_cast<const std::byte*>(copy.memory.get());
   for_each_array([&]<class T>(const auto& array, const T*& pointer) {
     if (!array.empty()) pointer = reinterpret_cast<const T*>(next);
@@ -92,6 +95,8 @@ Tally awaited(CudaStream stream, Launch launch) {
 }
 
 }  // namespace
+
+bool has_started() { return is_started; }
 
 const PlanView& device_view(const Plan& plan) {
   const int device = current_device();
@@ -133,7 +138,7 @@ Tally fill(const Plan& plan, const Job& job, Backend backend, CudaStream stream)
   const auto kernels = kernels_of(plan, Kernel::kRound, job, stream);
   const Tally tally = run_rounds(*kernels, view, job, plan.model->facts.acceptance, stream);
   if (!tally.is_faulty() && job.count > 0) kernels->launch_emit(view, job, nullptr, stream);
-  check(cudaStreamSynchronize(stream), "waiting for the stream");
+  wait(stream);
   return tally;
 }
 
@@ -163,7 +168,7 @@ void enqueue_restore(const Plan& plan, const Drawn& drawn, const Job& job, Statu
 Tally collect(Status* status, CudaStream stream) {
   const Tally tally = read(status, stream);
   clear(status, stream);
-  check(cudaStreamSynchronize(stream), "waiting for the stream");
+  wait(stream);
   return tally;
 }
 

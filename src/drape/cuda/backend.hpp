@@ -1,11 +1,33 @@
 #pragma once
 
 #include "drape/draw/restore.hpp"
+#include "drape/error.hpp"
 #include "drape/plan/model.hpp"
 
 /// The host side of the CUDA backends. Everything runs on the current device, and throws `Failure`
 /// if a CUDA call does. `backend` is kCudaRounds or kCudaFused.
 namespace drape::cuda {
+
+/// Makes a GPU the thread's current one, for as long as this lives. Below 0 stands for none.
+class DeviceScope {
+ public:
+  explicit DeviceScope(int number) : previous_(number < 0 ? -1 : use_cuda_device(number)) {}
+  DeviceScope(const DeviceScope&) = delete;
+  DeviceScope& operator=(const DeviceScope&) = delete;
+  ~DeviceScope() {
+    try {
+      if (previous_ >= 0) use_cuda_device(previous_);
+    } catch (const Failure&) {
+      // The context is broken, which the call itself reports.
+    }
+  }
+
+ private:
+  int previous_;
+};
+
+/// True once a plan has gone to a GPU, so that starting CUDA costs nothing more.
+bool has_started();
 
 /// `job.out` is device memory. Waits for `stream`.
 Tally fill(const Plan& plan, const Job& job, Backend backend, CudaStream stream);
@@ -37,6 +59,17 @@ inline std::shared_ptr<void> allocate(std::size_t bytes, bool on_device, CudaStr
 
 /// Copies in the order of `stream`, and waits for that.
 void copy(void* to, const void* from, std::size_t bytes, CudaStream stream);
+
+void wait(CudaStream stream);
+
+/// The calling thread's own stream. It keeps its order with the default stream, and no other.
+CudaStream thread_stream();
+
+/// The size of the pinned buffers that `copy_to_host` keeps: one for each thread in it at a time.
+inline constexpr std::size_t kPinnedBytes = std::size_t{16} << 20U;
+
+/// As `copy` on `thread_stream()`, but several threads do not hold each other up.
+void copy_to_host(void* to, const void* from, std::size_t bytes);
 
 /// Waits for `stream`, then reads and clears `status`.
 Tally collect(Status* status, CudaStream stream);

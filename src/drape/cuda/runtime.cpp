@@ -54,6 +54,7 @@ cudaMemPool_t pool() {
   const std::scoped_lock lock(mutex);
   cudaMemPool_t& pool = pools[device];
   if (pool == nullptr) {
+    const RelaxedCapture relaxed;
     cudaMemPoolProps properties{};
     properties.allocType = cudaMemAllocationTypePinned;
     properties.location = {cudaMemLocationTypeDevice, device};
@@ -107,9 +108,11 @@ void* Scratch::acquire(std::size_t bytes, CudaStream stream) {
 // A free fails only in a context that is already broken, which the next checked call reports.
 void Scratch::release(void* memory, CudaStream stream) noexcept { cudaFreeAsync(memory, stream); }
 
+void wait(CudaStream stream) { check(cudaStreamSynchronize(stream), "waiting for the stream"); }
+
 void copy_and_wait(void* to, const void* from, std::size_t bytes, CudaStream stream) {
   check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "copying memory");
-  check(cudaStreamSynchronize(stream), "waiting for the stream");
+  wait(stream);
 }
 
 std::shared_ptr<void> allocate_lasting(std::size_t bytes) {

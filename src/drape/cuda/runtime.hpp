@@ -12,8 +12,6 @@ namespace drape::cuda {
 /// Throws a `Failure` that says what drape was `doing`, unless `result` is success.
 void check(cudaError_t result, const char* doing);
 
-int current_device();
-
 /// How many blocks of `kernel` the current device runs at once.
 int resident_blocks(const void* kernel, int threads);
 

@@ -6,15 +6,20 @@
 #include <bit>
 
 #include "drape/cpu/parallel.hpp"
+#include "drape/cuda/backend.hpp"
 #include "drape/error.hpp"
 
 namespace drape {
 namespace {
 
-/// CPU time in nanoseconds beyond which starting CUDA pays.
-constexpr double kWorthGpu = 2e9;
-/// What a sample costs to bring back from a GPU, in nanoseconds.
+// Times are in nanoseconds.
+/// What a GPU must save to be worth starting, and to be worth taking once it has been.
+constexpr double kWorthStarting = 2e9;
+constexpr double kWorthTaking = 1e7;
+/// What a number costs to bring back from a GPU.
 constexpr double kTransferCost = 1;
+/// How many times as long one GPU thread takes over an attempt as a core's lanes do.
+constexpr double kGpuThreadLag = 200;
 constexpr double kMostWastedProposals = 1e14;
 
 bool has_kernels(const Model& model) {
@@ -35,16 +40,19 @@ void require_feasible(const Model& model, std::uint64_t count, const Draw& draw)
   }
 }
 
+bool reads_device(const Model& model, const Draw& draw) {
+  return model.is_device_only || std::ranges::any_of(draw.given, &Given::is_on_device);
+}
+
+/// Copying overlaps sampling, so the slower of the two counts.
+double gpu_sample_cost(const Model& model, bool to_device) {
+  return std::max(sample_cost(model) / kGpuSpeed, to_device ? 0 : kTransferCost * model.variables);
+}
+
 bool prefers_gpu(const Model& model, std::uint64_t count, const Draw& draw, bool to_device) {
   if (!has_kernels(model)) return false;
-  const bool reads_device = std::any_of(draw.given.begin(), draw.given.end(),
-                                        [](const Given& given) { return given.is_on_device; });
-  if (to_device || reads_device || model.is_device_only) return true;
-  const double cost = sample_cost(model);
-  if (cost * static_cast<double>(count) < kWorthGpu) return false;
-  const double shared_cost = cost / cpu::thread_limit(draw.threads);
-  return (shared_cost - kTransferCost) * static_cast<double>(count) > kWorthGpu &&
-         cuda_obstacle().empty();
+  if (to_device || reads_device(model, draw)) return true;
+  return repays_gpu(model, count, draw.threads, cuda::has_started()) && cuda_obstacle().empty();
 }
 
 }  // namespace
@@ -83,10 +91,28 @@ std::vector<Backend> available_backends(const Model& model) {
   return {Backend::kCudaFused, Backend::kCudaRounds, Backend::kCpu, Backend::kReference};
 }
 
-std::uint64_t slots_between_polls(const Model& model, const Draw& draw, Backend backend) {
-  const double speed =
-      is_cuda(backend) ? 100 : (backend == Backend::kReference ? 0.05 : std::max(draw.threads, 2U));
-  return std::bit_floor(static_cast<std::uint64_t>(1 + speed * 1e8 / sample_cost(model)));
+bool repays_gpu(const Model& model, std::uint64_t count, unsigned threads, bool has_started) {
+  const double least = has_started ? kWorthTaking : kWorthStarting;
+  const double cost = sample_cost(model);
+  const auto samples = static_cast<double>(count);
+  // Counting the cores takes a system call, which a small job should not pay for.
+  if (cost * samples < least) return false;
+  const double on_gpu = std::max(gpu_sample_cost(model, false) * samples,
+                                 kGpuThreadLag * cost * model.facts.acceptance);
+  return cost * samples / cpu::thread_limit(threads) - on_gpu > least;
+}
+
+unsigned gpus_for(const Model& model, const Draw& draw, unsigned installed) {
+  if (reads_device(model, draw)) return 1;
+  return draw.gpus == 0 ? installed : std::min(draw.gpus, installed);
+}
+
+std::uint64_t slots_between_polls(const Model& model, const Draw& draw, Backend backend,
+                                  bool to_device) {
+  const double cores = backend == Backend::kReference ? 0.05 : std::max(draw.threads, 2U);
+  const double cost =
+      is_cuda(backend) ? gpu_sample_cost(model, to_device) : sample_cost(model) / cores;
+  return std::bit_floor(static_cast<std::uint64_t>(1 + 1e8 / cost));
 }
 
 Backend choose_backend(const Model& model, std::uint64_t count, const Draw& draw, bool to_device) {

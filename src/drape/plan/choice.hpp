@@ -24,7 +24,14 @@ std::vector<Backend> available_backends(const Model& model);
 /// The backend that will run a job: never kAuto or kCuda. Throws if the job cannot be done.
 Backend choose_backend(const Model& model, std::uint64_t count, const Draw& draw, bool to_device);
 
+/// True if a GPU should fill host memory sooner than the CPU, with time to spare.
+bool repays_gpu(const Model& model, std::uint64_t count, unsigned threads, bool has_started);
+
+/// How many share output to host memory. A job that reads one GPU's memory stays there.
+unsigned gpus_for(const Model& model, const Draw& draw, unsigned installed);
+
 /// About a tenth of a second's work.
-std::uint64_t slots_between_polls(const Model& model, const Draw& draw, Backend backend);
+std::uint64_t slots_between_polls(const Model& model, const Draw& draw, Backend backend,
+                                  bool to_device);
 
 }  // namespace drape

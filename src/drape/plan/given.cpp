@@ -22,9 +22,8 @@ void require_given(const Model& model, const Draw& draw, std::uint64_t count) {
   }
 }
 
-LocalJob::LocalJob(const Job& job, const Draw& draw, bool on_device, CudaStream stream)
-    : job_(job) {
-  job_.given.first_slot = job.offset;
+Job with_given(Job job, const Draw& draw) {
+  job.given.first_slot = job.offset;
   const auto* out = static_cast<const char*>(job.out);
   for (std::size_t i = 0; i < draw.given.size() && job.count > 0; ++i) {
     const Given& given = draw.given[i];
@@ -36,12 +35,23 @@ LocalJob::LocalJob(const Job& job, const Draw& draw, bool on_device, CudaStream 
       throw Refusal("the output overlaps the parameters' values; give it memory of its own");
     }
     if (given.is_on_device) cuda::require_device_memory(given.data, bytes);
-    job_.given.columns[i] = given.data;
-    job_.given.strides[i] = given.size > 1 ? 1 : 0;
-    if (given.is_on_device == on_device) continue;
-    cuda::copy(copies_.emplace_back(cuda::allocate(bytes, on_device, stream)).get(), given.data,
-               bytes, stream);
-    job_.given.columns[i] = static_cast<const double*>(copies_.back().get());
+    job.given.columns[i] = given.data;
+    job.given.strides[i] = given.size > 1 ? 1 : 0;
+  }
+  return job;
+}
+
+LocalJob::LocalJob(const Job& job, const Draw& draw, bool on_device, CudaStream stream)
+    : job_(job) {
+  job_.given.first_slot = job.offset;
+  for (std::size_t i = 0; i < draw.given.size(); ++i) {
+    const double*& column = job_.given.columns[i];
+    column += (job.offset - job.given.first_slot) * job.given.strides[i];
+    if (draw.given[i].is_on_device == on_device) continue;
+    const std::size_t bytes = (job.given.strides[i] != 0 ? job.count : 1) * sizeof(double);
+    cuda::copy(copies_.emplace_back(cuda::allocate(bytes, on_device, stream)).get(), column, bytes,
+               stream);
+    column = static_cast<const double*>(copies_.back().get());
   }
 }
 

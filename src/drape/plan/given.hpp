@@ -7,8 +7,11 @@ namespace drape {
 /// Refuses `draw.given` unless it has a column of the right length for each of the parameters.
 void require_given(const Model& model, const Draw& draw, std::uint64_t count);
 
-/// A job whose parameters are all in host memory, or all on the current device. Columns that are
-/// elsewhere are copied, and the copies live as long as this does.
+/// A whole call's job with its parameters, wherever they are. Refuses any that it cannot read.
+Job with_given(Job job, const Draw& draw);
+
+/// A part of such a job, with its parameters all in host memory, or all on the current device. Rows
+/// that are elsewhere are copied, and the copies live as long as this does.
 class LocalJob {
  public:
   LocalJob(const Job& job, const Draw& draw, bool on_device, CudaStream stream);

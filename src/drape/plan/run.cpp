@@ -8,12 +8,15 @@
 #include "drape/plan/choice.hpp"
 #include "drape/plan/faults.hpp"
 #include "drape/plan/given.hpp"
+#include "drape/plan/staged.hpp"
 
 namespace drape {
 namespace {
 
-/// Numbers that cross between host and device at a time.
-constexpr std::uint64_t kStagedNumbers = std::uint64_t{1} << 23U;
+/// Numbers that wait in scratch memory for the way back to the caller's variables.
+constexpr std::uint64_t kDrawnNumbers = std::uint64_t{1} << 23U;
+/// Enough to hide a GPU's sampling, the bus and the copy out of pinned memory behind each other.
+constexpr unsigned kWorkersPerGpu = 4;
 /// Rows that the CPU takes through all the factors while they are in cache.
 constexpr std::uint64_t kRowsInCache = 8192;
 
@@ -33,17 +36,6 @@ Job layout_of(const Model& model, const Output& out, const Draw& draw) {
                                           reinterpret_cast<std::uintptr_t>(job.out));
   }
   return job;
-}
-
-/// Calls `use` with each run of bytes that a job writes.
-template <class Use>
-void for_each_run(const Job& job, unsigned variables, Use use) {
-  for (unsigned i = 0; i < variables / job.stride; ++i)
-    use(i, job.count * job.stride * job.sample_bytes());
-}
-
-char* column_of(const Job& job, unsigned i) {
-  return static_cast<char*>(job.out) + job.column_bytes[i];
 }
 
 void require_device_output(const Model& model, const Job& job) {
@@ -87,7 +79,7 @@ void for_each_step(const Model& model, const Draw& draw, const Job& whole, bool 
   const bool floats = whole.finish.floats;
   if (!model.is_substituted) return for_each_factor(model, draw, floats, whole, use);
   if (whole.count == 0) return;
-  const std::uint64_t rows = std::min(whole.count, kStagedNumbers / model.variables / 64 * 64);
+  const std::uint64_t rows = std::min(whole.count, kDrawnNumbers / model.variables / 64 * 64);
   // Columns a whole number of pages apart would compete for the same sets of the cache.
   const std::uint64_t pitch = (rows + 63) / 64 * 64 + 8;
   const auto scratch = cuda::allocate(pitch * model.variables * sizeof(double), on_device, stream);
@@ -102,25 +94,11 @@ void for_each_step(const Model& model, const Draw& draw, const Job& whole, bool 
   }
 }
 
-/// A tally that knows the plan and key of its fault.
-struct Total {
-  Tally tally;
-  const Plan* plan = nullptr;
-  Key key;
-
-  void add(const Total& other) {
-    if (other.tally.is_faulty() &&
-        (!tally.is_faulty() || other.tally.fault.slot < tally.fault.slot)) {
-      plan = other.plan;
-      key = other.key;
-    }
-    tally.add(other.tally);
-  }
-};
-
-/// `whole` is in the memory that the backend writes.
-Total run_in_place(const Model& model, const Draw& draw, const Job& whole, Backend backend,
+/// The output of `call` is in the memory that the backend writes.
+Total run_in_place(const Model& model, const Draw& draw, const Job& call, Backend backend,
                    CudaStream stream) {
+  const LocalJob local(call, draw, is_cuda(backend), stream);
+  const Job& whole = local.get();
   const auto fill = [&](const Job& rows, unsigned threads) {
     Total total{{rows.count}};
     const auto fill_factor = [&](const Plan& plan, const Job& job) {
@@ -153,27 +131,39 @@ Total run_in_place(const Model& model, const Draw& draw, const Job& whole, Backe
   return total;
 }
 
-/// Makes the samples on the other side, a part at a time, and copies them across.
-Total run_staged(const Model& model, const Draw& draw, const Job& whole, Backend backend,
-                 CudaStream stream) {
-  const std::uint64_t rows =
-      std::clamp<std::uint64_t>(whole.count, 1, kStagedNumbers / model.variables);
-  const auto staging =
-      cuda::allocate(rows * model.variables * whole.sample_bytes(), is_cuda(backend), stream);
-  Total total;
-  for (std::uint64_t done = 0; done < whole.count && !total.tally.is_faulty(); done += rows) {
-    const Job part = whole.part(done, rows);
-    Job staged = part;
-    staged.out = staging.get();
-    for (unsigned i = 1; part.stride == 1 && i < model.variables; ++i)
-      staged.column_bytes[i] = static_cast<std::ptrdiff_t>(i * rows * part.sample_bytes());
-    total.add(run_in_place(model, draw, staged, backend, stream));
-    if (total.tally.is_faulty()) break;
-    for_each_run(part, model.variables, [&](unsigned i, std::size_t bytes) {
-      cuda::copy(column_of(part, i), column_of(staged, i), bytes, stream);
-    });
-  }
-  return total;
+Total run_to_device(const Model& model, const Draw& draw, const Job& whole, Backend backend,
+                    CudaStream stream) {
+  const auto open = [&](unsigned /*worker*/, std::size_t bytes) {
+    return Stage{
+        cuda::allocate(bytes, false, stream),
+        [&](const Job& part) { return run_in_place(model, draw, part, backend, stream); },
+        [&](void* to, const void* from, std::size_t size) { cuda::copy(to, from, size, stream); }};
+  };
+  return run_staged(whole, model.variables, {kDrawnNumbers / model.variables, 1, open});
+}
+
+/// Each worker's stream waits for what is on the default stream already.
+Total run_to_host(const Model& model, const Draw& draw, const Job& whole, Backend backend,
+                  CudaStream /*stream*/) {
+  const int home = cuda::current_device();
+  const auto installed = static_cast<unsigned>(cuda_device_count());
+  const unsigned gpus = gpus_for(model, draw, installed);
+  const cuda::DeviceScope back_home(gpus > 1 ? home : -1);
+  const auto open = [&](unsigned worker, std::size_t bytes) {
+    const auto device = static_cast<int>((home + worker % gpus) % installed);
+    if (device != cuda::current_device()) use_cuda_device(device);
+    return Stage{cuda::allocate_on_device(bytes, cuda::thread_stream()),
+                 [&](const Job& part) {
+                   return run_in_place(model, draw, part, backend, cuda::thread_stream());
+                 },
+                 cuda::copy_to_host};
+  };
+  const std::uint64_t rows = std::min(cuda::kPinnedBytes / whole.sample_bytes() / model.variables,
+                                      (whole.count - 1) / gpus + 1);
+  // Each worker of `cuda-rounds` takes a gigabyte of scratch memory.
+  const unsigned most = gpus * (backend == Backend::kCudaRounds ? 2 : kWorkersPerGpu);
+  return run_staged(whole, model.variables,
+                    {rows, std::clamp(cpu::thread_limit(draw.threads), gpus, most), open});
 }
 
 }  // namespace
@@ -208,15 +198,17 @@ Report run(const Model& model, const Output& out, bool on_device, const Draw& dr
            CudaStream stream) {
   // Any refusal of the output type comes first, even for no samples.
   model.plan(out.floats);
-  const LocalJob whole(layout_of(model, out, draw), draw, is_cuda(backend), stream);
-  if (on_device) require_device_output(model, whole.get());
-  const std::uint64_t count = whole.get().count;
-  const std::uint64_t slice = draw.poll ? slots_between_polls(model, draw, backend) : count;
+  const Job whole = with_given(layout_of(model, out, draw), draw);
+  if (on_device) require_device_output(model, whole);
+  const std::uint64_t count = whole.count;
+  const std::uint64_t slice =
+      draw.poll ? slots_between_polls(model, draw, backend, on_device) : count;
+  const auto run_slice =
+      on_device == is_cuda(backend) ? run_in_place : (on_device ? run_to_device : run_to_host);
   Total total;
   for (std::uint64_t done = 0; done < count && !total.tally.is_faulty(); done += slice) {
     if (done > 0) draw.poll();
-    total.add((on_device == is_cuda(backend) ? run_in_place : run_staged)(
-        model, draw, whole.get().part(done, slice), backend, stream));
+    total.add(run_slice(model, draw, whole.part(done, slice), backend, stream));
   }
   if (total.plan != nullptr)
     raise_any_fault(*total.plan->model, total.tally.fault, {draw.offset, total.key});
@@ -225,10 +217,10 @@ Report run(const Model& model, const Output& out, bool on_device, const Draw& dr
 
 void enqueue_all(const Model& model, const Output& out, const Draw& draw, Status* status,
                  CudaStream stream) {
-  const LocalJob whole(layout_of(model, out, draw), draw, true, stream);
-  require_device_output(model, whole.get());
+  const Job whole = with_given(layout_of(model, out, draw), draw);
+  require_device_output(model, whole);
   for_each_step(
-      model, draw, whole.get(), true, stream,
+      model, draw, whole, true, stream,
       [&](const Plan& plan, const Job& job) { cuda::enqueue(plan, job, status, stream); },
       [&](const Plan& plan, const Drawn& drawn, const Job& job) {
         cuda::enqueue_restore(plan, drawn, job, status, stream);

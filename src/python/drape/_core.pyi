@@ -42,6 +42,7 @@ class Sampler:
         given: Sequence[object],
         backend: str,
         threads: int,
+        gpus: int,
         cuda_stream: int,
         /,
     ) -> int: ...

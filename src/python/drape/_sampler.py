@@ -182,6 +182,7 @@ class Sampler:
         device: int | None = None,
         backend: Backend = "auto",
         threads: int = 0,
+        gpus: int = 1,
         cuda_stream: Any = None,
         **parameters: Any,
     ) -> Any:
@@ -199,6 +200,7 @@ class Sampler:
             device: Makes the result on that GPU, for any library's `from_dlpack`.
             backend: Who does the work. It does not change the samples.
             threads: The most CPU threads; 0 for one per core.
+            gpus: The most GPUs that share output to the host; 0 for all.
             cuda_stream: The stream to work on. The call waits until the samples are there.
             **parameters: The values of each parameter. They broadcast to the samples' shape.
         """
@@ -225,11 +227,12 @@ class Sampler:
             target = output.target(handle)
         try:
             threads = threads or self._threads
-            self._core.fill(target, seed, stream, offset, given, backend, threads, handle)
+            self._core.fill(target, seed, stream, offset, given, backend, threads, gpus, handle)
         except TypeError:
             for name, value in (("seed", seed), ("stream", stream), ("offset", offset)):
                 whole(value, name)
             whole(threads, "threads", 32)
+            whole(gpus, "gpus", 32)
             raise
         if output is None:
             return target

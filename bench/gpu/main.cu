@@ -1,164 +1,221 @@
 // Times the CUDA backends beside their peers, and prints one table.
 #include <cstdio>
+#include <numeric>
 #include <string>
 
 #include "bench/gpu/peers.cuh"
+#include "bench/gpu/problems.cuh"
+#include "bench/gpu/table.hpp"
 #include "bench/gpu/timing.cuh"
 #include "bench/joint_cases.hpp"
 #include "drape/cuda.cuh"
+#include "drape/cuda/backend.hpp"
+#include "drape/cuda/compiled.hpp"
 
 namespace drape::bench {
 namespace {
 
 constexpr std::size_t kCount = std::size_t{1} << 28U;
 
-struct Wiggle {
-  static constexpr const char* kName = "28%";
-  static constexpr const char* kFormula = "exp(-x^4)*sin(10*x)^2";
-  static constexpr const char* kProposal = "laplace(0,1)";
-  static constexpr double kBound = 3.208;
-  static constexpr Domain kDomain{};
+/// One formula's time with the interpreter's kernels, and with its own.
+struct Both {
+  Timed interpreted;
+  Timed compiled;
 
-  __host__ __device__ double operator()(double x) const {
-    const double s = std::sin(10 * x);
-    return std::exp(-x * x * x * x) * s * s;
-  }
-  __device__ static double propose(double u) {
-    return std::copysign(std::log(2 * std::fmin(u, 1 - u)), u - 0.5);
-  }
-  __device__ static double ratio(double x) {
-    return Wiggle{}(x)*std::exp(std::fabs(x)) * (2 / kBound);
+  void print(const Timed& peer, double least = 0) const {
+    print_row(interpreted, peer, least);
+    print_row(compiled, peer, least);
   }
 };
 
-struct Spike {
-  static constexpr const char* kName = "1%";
-  static constexpr const char* kFormula = "exp(-(125*x)^2/2)";
-  static constexpr const char* kProposal = "uniform(-1,1)";
-  static constexpr double kBound = 2;
-  static constexpr Domain kDomain{-1, 1};
-
-  __host__ __device__ double operator()(double x) const {
-    return std::exp(-0.5 * (125 * x) * (125 * x));
-  }
-  __device__ static double propose(double u) { return 2 * u - 1; }
-  __device__ static double ratio(double x) { return Spike{}(x); }
-};
-
-void row(const std::string& name, double seconds, const char* peer = "", double peer_seconds = 0) {
-  std::printf("%-44s %10.3f ms", name.c_str(), seconds * 1e3);
-  if (peer_seconds > 0) std::printf("  %6.2fx %s", peer_seconds / seconds, peer);
-  std::printf("\n");
-  std::fflush(stdout);
+/// `time` warms up first, which is when the formula is compiled.
+template <class Time>
+Both both(const std::string& name, Time time) {
+  cuda::compiling() = cuda::Compiling::kNever;
+  const double interpreted = time();
+  cuda::compiling() = cuda::Compiling::kAlways;
+  return {{name + ", interpreted", interpreted}, {name + ", compiled", time()}};
 }
 
-template <class Real>
-double time_fused(const Sampler& sampler, void* out, std::size_t count, int repeats) {
+template <class Number>
+double time_fused(const Sampler& sampler, DeviceSpan<Number> out, int repeats,
+                  const Draw& draw = {}) {
   const DeviceStatus status;
-  const double seconds = median_seconds(repeats, [&] {
-    sampler.enqueue(DeviceSpan(static_cast<Real*>(out), count), {.seed = 1}, status);
-  });
+  const double seconds = median_seconds(repeats, [&] { sampler.enqueue(out, draw, status); });
   sampler.collect(status);
   return seconds;
 }
 
-void automatic(double* out) {
-  const auto time_memset = [&](std::size_t bytes) {
-    return median_seconds(21,
-                          [&] { cuda::check(cudaMemsetAsync(out, 1, bytes), "setting memory"); });
-  };
-  const double doubles = time_memset(8 * kCount);
-  const double floats = time_memset(4 * kCount);
-  const Curand curand;
-  const double normals = median_seconds(
-      21, [&] { check(curandGenerateNormalDouble(curand.get(), out, kCount, 0, 1)); });
-  row("cudaMemset, doubles", doubles);
-  row("cudaMemset, floats", floats);
-  row("curandGenerateNormalDouble", normals);
+template <class Number>
+Both both_fused(const std::string& name, const Sampler& sampler, DeviceSpan<Number> out,
+                int repeats, const Draw& draw = {}) {
+  return both(name, [&] { return time_fused(sampler, out, repeats, draw); });
+}
+
+template <class Number>
+Timed time_memset(DeviceSpan<Number> out) {
+  return {"cudaMemset", median_seconds(21, [&] {
+            cuda::check(cudaMemsetAsync(out.data, 1, out.size * sizeof(Number)), "setting memory");
+          })};
+}
+
+template <class Real>
+void automatic(DeviceSpan<Real> out, const PythonPeers& python) {
+  const std::string type = sizeof(Real) == 8 ? ", doubles" : ", floats";
+  const Timed memset = time_memset(out);
   for (const auto& [name, formula] : {std::pair<std::string, const char*>{"uniform", "dunif(x)"},
                                       {"normal", "dnorm(x)"},
                                       {"beta", "dbeta(x,10,20)"},
                                       {"gamma", "dgamma(x,5)"},
                                       {"wiggle", Wiggle::kFormula}}) {
-    const Sampler sampler(formula);
-    const double seconds = time_fused<double>(sampler, out, kCount, 21);
-    row(name + ", automatic, doubles", seconds, "cudaMemset", doubles);
-    if (name == "normal") row(name + ", automatic, doubles", seconds, "cuRAND", normals);
-    row(name + ", automatic, floats", time_fused<float>(sampler, out, kCount, 21), "cudaMemset",
-        floats);
-    if (name == "beta" || name == "wiggle") {
-      std::printf("%-44s %10.3f us\n", (name + ", 1e4 doubles").c_str(),
-                  1e6 * time_fused<double>(sampler, out, 10'000, 101));
+    const Both own = both_fused(name + type, Sampler(formula), out, 21);
+    own.print(memset, 0.7);
+    if (name == "uniform" || name == "wiggle") continue;
+    own.print(python["PyTorch " + name + type], name == "normal" ? 0 : 10);
+    own.print(python["CuPy " + name + type]);
+    if constexpr (sizeof(Real) == 8) {
+      if (name != "normal") continue;
+      const Curand curand;
+      const auto normals = [&] {
+        check(curandGenerateNormalDouble(curand.get(), out.data, out.size, 0, 1));
+      };
+      own.print({"curandGenerateNormalDouble", median_seconds(21, normals)}, 1);
     }
   }
 }
 
-void family(double* out) {
+void small_calls(double* out) {
+  for (const auto& [name, formula] : {std::pair<std::string, const char*>{"beta", "dbeta(x,10,20)"},
+                                      {"wiggle", Wiggle::kFormula}}) {
+    const Both own =
+        both_fused(name + ", 1e4 doubles", Sampler(formula), DeviceSpan(out, 10'000), 101);
+    own.print({"10 microseconds", 1e-5}, 1);
+    own.print(time_memset(DeviceSpan(out, 10'000)));
+  }
+}
+
+void family(DeviceSpan<double> out, const PythonPeers& python) {
   const Sampler sampler(Family{"x^(a-1)*exp(-x)", {{"a", 1, 30}}, 0});
   thrust::device_vector<double> shapes(kCount);
   const Curand curand;
   check(curandGenerateUniformDouble(curand.get(), shapes.data().get(), kCount));
   using thrust::placeholders::_1;
   thrust::transform(shapes.begin(), shapes.end(), shapes.begin(), 1.0 + 29.0 * _1);
-  const Draw draw{.given = {DeviceSpan(shapes.data().get(), kCount)}};
-  const DeviceStatus status;
-  row("gamma, a shape for each sample, doubles",
-      median_seconds(11, [&] { sampler.enqueue(DeviceSpan(out, kCount), draw, status); }));
-  sampler.collect(status);
+  both_fused("gamma, a shape each", sampler, out, 11,
+             {.given = {DeviceSpan(shapes.data().get(), kCount)}})
+      .print(python["PyTorch gamma, a shape each, doubles"], 2);
 }
 
-void joint() {
-  constexpr std::size_t kRows = std::size_t{1} << 26U;
-  for (const auto& [name, density] : {std::pair<std::string, Joint>{"2-D banana", banana()},
-                                      {"6-D logistic chain", logistic_chain()}}) {
+void tables(DeviceSpan<double> out) {
+  const Timed memset = time_memset(out);
+  for (const std::size_t size : {1000, 1'000'000}) {
+    std::vector<double> weights(size);
+    for (std::size_t i = 0; i < size; ++i) weights[i] = 1.5 + std::sin(0.01 * i);
+    print_row({std::to_string(size) + " weights", time_fused(Sampler(Weights{weights}), out, 11)},
+              memset);
+  }
+  std::vector<double> points(1000);
+  std::iota(points.begin(), points.end(), 0.0);
+  std::vector<double> heights;
+  for (const double x : points) heights.push_back(1.5 + std::sin(0.01 * x));
+  both_fused("a table of 1000 points", Sampler(Table(points, heights, Interpolation::kLinear)), out,
+             11)
+      .print(memset);
+}
+
+void joint(double* out) {
+  constexpr std::size_t kRows = kCount / 8;
+  for (const auto& [name, density] :
+       {std::pair<std::string, Joint>{"four modes, 2-D", four_modes()},
+        {"skewed hyperbolic chain, 4-D", hyperbolic_chain(4, true)},
+        {"skewed hyperbolic chain, 8-D", hyperbolic_chain(8, true)},
+        {"banana, a change of 2 variables", banana()},
+        {"logistic chain, a change of 6 variables", logistic_chain()}}) {
     const Sampler sampler(density);
-    thrust::device_vector<double> rows(kRows * sampler.variables());
-    row(name + ", fused, 2^26 rows",
-        time_fused<double>(sampler, rows.data().get(), rows.size(), 5));
+    const DeviceSpan rows(out, kRows * sampler.variables());
+    both_fused(name + ", 2^25 rows", sampler, rows, 5).print(time_memset(rows));
   }
 }
 
 template <class Problem>
-void plain(double* out) {
+void plain(DeviceSpan<double> out) {
   const std::string name = std::string("plain rejection at ") + Problem::kName;
-  const double loop =
-      median_seconds(3, [&] { loop_kernel<Problem><<<kCount / 256, 256>>>(out, kCount); });
+  const Timed loop{"one-loop kernel", median_seconds(3, [&] {
+                     loop_kernel<Problem><<<kCount / 256, 256>>>(out.data, kCount);
+                   })};
   ObviousPipeline<Problem> pipeline;
-  const double obvious = median_seconds(3, [&] { pipeline.fill(out, kCount); });
-  row(name + ", one-loop kernel", loop);
-  row(name + ", obvious pipeline", obvious);
-  for (const auto& [kind, density] : {std::pair<std::string, Density>{"formula", Problem::kFormula},
-                                      {"functor", on_device(Problem{})}}) {
-    const Sampler sampler(density, Problem::kDomain, Proposal::parse(Problem::kProposal),
-                          Problem::kBound);
-    row(name + ", fused, " + kind, time_fused<double>(sampler, out, kCount, 3), "one-loop kernel",
-        loop);
-    const double rounds = median_seconds(3, [&] {
-      sampler.fill(DeviceSpan(out, kCount), {.seed = 1, .backend = Backend::kCudaRounds});
-    });
-    row(name + ", rounds, " + kind, rounds, "obvious pipeline", obvious);
+  const Timed obvious{"obvious pipeline",
+                      median_seconds(3, [&] { pipeline.fill(out.data, kCount); })};
+  const auto sampler_of = [](const Density& density) {
+    return Sampler(density, Problem::kDomain, Proposal::parse(Problem::kProposal), Problem::kBound);
+  };
+  const Sampler formula = sampler_of(Problem::kFormula);
+  const Sampler functor = sampler_of(on_device(Problem{}));
+  const auto compare = [&](const std::string& title, const Timed& peer, auto time) {
+    const Both own = both(title, [&] { return time(formula); });
+    const double by_hand = time(functor);
+    own.print(peer, 2);
+    print_row({title + ", functor", by_hand}, peer, 2);
+    print_row(own.compiled, {"functor", by_hand}, 1 / 1.2);
+  };
+  compare(name + ", fused", loop, [&](const Sampler& one) { return time_fused(one, out, 3); });
+  compare(name + ", rounds", obvious, [&](const Sampler& one) {
+    return median_seconds(3, [&] { one.fill(out, {.backend = Backend::kCudaRounds}); });
+  });
+}
+
+void to_host(double* out) {
+  std::vector<double> host(kCount);
+  const Timed copy{"cudaMemcpy alone", median_seconds(3, [&] {
+                     cuda::copy_and_wait(host.data(), out, kCount * sizeof(double), nullptr);
+                   })};
+  const Sampler sampler(Wiggle::kFormula);
+  for (int gpus = 1; gpus <= cuda_device_count(); gpus *= 2) {
+    const Draw draw{.backend = Backend::kCuda, .gpus = static_cast<unsigned>(gpus)};
+    print_row({"wiggle to pageable host memory, GPUs: " + std::to_string(gpus),
+               median_seconds(3, [&] { sampler.fill(std::span(host), draw); })},
+              copy);
   }
+}
+
+/// Otherwise the rows marked "compiled" would time the interpreter.
+void require_compiler() {
+  const Sampler sampler("dunif(x)");
+  const Plan& plan = sampler.model().plan(false);
+  cuda::device_view(plan);
+  cuda::compiling() = cuda::Compiling::kAlways;
+  if (cuda::replacements_for(plan, cuda::Kernel::kFused, 1, nullptr).main == nullptr)
+    throw Failure("formulas cannot be compiled here: see docs/library.md for what that needs");
 }
 
 }  // namespace
 }  // namespace drape::bench
 
+/// Takes the file that python_peers.py has written, if any, and then one section to run.
 int main(int argc, char** argv) try {
   using namespace drape::bench;
-  const std::string only = argc > 1 ? argv[1] : "";
+  const PythonPeers python(argc > 1 ? argv[1] : "");
+  const auto wants = [&](std::string_view section) { return argc < 3 || argv[2] == section; };
   cudaDeviceProp device{};
   drape::cuda::check(cudaGetDeviceProperties(&device, 0), "naming the device");
-  std::printf("%s, 2^28 samples, median of device-event times\n", device.name);
-  thrust::device_vector<double> out(kCount + ObviousPipeline<Wiggle>::kBatch);
-  if (only.empty() || only == "automatic") {
-    automatic(out.data().get());
-    family(out.data().get());
+  require_compiler();
+  std::printf("%s, 2^28 samples, median of device-event times\n\n", device.name);
+  print_heading();
+  thrust::device_vector<double> memory(kCount + ObviousPipeline<Wiggle>::kBatch);
+  const drape::DeviceSpan out(memory.data().get(), kCount);
+  if (wants("automatic")) {
+    automatic(out, python);
+    automatic(drape::DeviceSpan(reinterpret_cast<float*>(out.data), kCount), python);
+    small_calls(out.data);
+    family(out, python);
   }
-  if (only.empty() || only == "joint") joint();
-  if (only.empty() || only == "plain") {
-    plain<Wiggle>(out.data().get());
-    plain<Spike>(out.data().get());
+  if (wants("plain")) {
+    plain<Wiggle>(out);
+    plain<Spike>(out);
   }
+  if (wants("tables")) tables(out);
+  if (wants("joint")) joint(out.data);
+  if (wants("host")) to_host(out.data);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -43,6 +43,7 @@ TEST_P(EachCudaBackend, CompiledKernelsGiveTheInterpretersBits) {
 }
 
 TEST_F(OnGpu, CaptureCompilesNothingButTakesWhatIsCompiled) {
+  // No other test has this program, which its constants are part of.
   const Sampler sampler("dgamma(x,3.25)");
   const std::vector<double> expected = sampler.sample(10'000, {.backend = Backend::kCpu});
   const DeviceStatus status;

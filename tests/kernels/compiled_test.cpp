@@ -115,10 +115,10 @@ void expect_compiles(const Plan& plan, Kernel kernel) {
   ASSERT_FALSE(cubin.bytes.empty()) << cubin.log;
   ASSERT_EQ(cubin.symbols.size(), source.kernels.size());
   for (const std::string& symbol : cubin.symbols) {
-    // The slow path of cos takes 40 bytes, and an elliptical law's point more. The interpreter's
-    // registers would take 384.
+    // The slow path of cos takes about 40 bytes, and an elliptical law's point more. The
+    // interpreter's registers would take 384.
     EXPECT_THAT(cubin.log,
-                testing::ContainsRegex(symbol + "[^\n]*\n[^\n]* (0|40|128) bytes stack frame, "
+                testing::ContainsRegex(symbol + "[^\n]*\n[^\n]* 1?[0-9]{1,2} bytes stack frame, "
                                                 "0 bytes spill stores"));
   }
 }

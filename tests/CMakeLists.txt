@@ -40,7 +40,7 @@ if(DRAPE_HAS_CUDA)
   target_sources(sampling_test PRIVATE draw/curand_test.cpp)
   target_include_directories(sampling_test SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} ${thrust_directory})
 
-  drape_add_test(gpu gpu/compiled_test.cpp gpu/formula_test.cpp gpu/functor_test.cu gpu/view_test.cu)
+  drape_add_test(gpu gpu/formula_test.cpp gpu/functor_test.cu gpu/view_test.cu)
   target_link_libraries(gpu_test PRIVATE CUDA::cudart_static)
   set_tests_properties(gpu PROPERTIES SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests")
 endif()

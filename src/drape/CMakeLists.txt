@@ -20,8 +20,8 @@ set_source_files_properties(cpu/lanes.cpp PROPERTIES COMPILE_DEFINITIONS
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 
 if(DRAPE_HAS_CUDA)
-  target_sources(drape PRIVATE cuda/backend.cpp cuda/compiled.cpp cuda/nvrtc.cpp cuda/pinned.cpp
-                               cuda/runtime.cpp cuda/source.cpp
+  target_sources(drape PRIVATE cuda/backend.cpp cuda/compiled.cpp cuda/nvrtc.cpp cuda/runtime.cpp
+                               cuda/source.cpp
                                ${PROJECT_SOURCE_DIR}/kernels/formula.cu
                                ${PROJECT_SOURCE_DIR}/kernels/rounds.cu)
   drape_embed_kernel_headers(${CMAKE_CURRENT_BINARY_DIR}/embedded/kernel_headers.inc)

@@ -1,4 +1,6 @@
+#include "drape/cuda/compiled.hpp"
 #include "gpu/support.hpp"
+#include "kernels/compiled_cases.hpp"
 
 namespace drape::test {
 namespace {
@@ -181,6 +183,59 @@ TEST_F(OnGpu, RefusesWhatCannotRunThere) {
               refuses("not wholly device memory"));
   const Sampler opaque([](double x) { return x; }, {0, 1}, Proposal::uniform(), 1);
   EXPECT_THAT([&] { opaque.sample(10, {.backend = Backend::kCuda}); }, refuses("no device code"));
+}
+
+using cuda::Compiling;
+using cuda::Kernel;
+
+/// Runs `work` under another choice of when to compile.
+template <class Work>
+auto with(Compiling choice, Work work) {
+  const Compiling before = cuda::compiling().exchange(choice);
+  auto result = work();
+  cuda::compiling() = before;
+  return result;
+}
+
+/// A fall back to the interpreter would pass every other check.
+bool is_compiled(const Plan& plan, Kernel kernel) {
+  return with(Compiling::kWhenWorthIt,
+              [&] { return cuda::replacements_for(plan, kernel, 0, nullptr).main != nullptr; });
+}
+
+TEST_P(EachCudaBackend, CompiledKernelsGiveTheInterpretersBits) {
+  const Kernel kernel = GetParam() == Backend::kCudaFused ? Kernel::kFused : Kernel::kRound;
+  std::vector<CompiledCase> cases = compiled_cases();
+  cases.push_back({"substituted", substituted_sampler()});
+  for (const CompiledCase& one : cases) {
+    SCOPED_TRACE(one.name);
+    const auto columns = random_parameters(one.sampler, 50'001);
+    const Draw draw{.offset = 3, .given = {columns.begin(), columns.end()}, .backend = GetParam()};
+    const auto sample = [&] {
+      if (!one.floats) return one.sampler.sample(50'001, draw);
+      const std::vector<float> floats = one.sampler.sample<float>(50'001, draw);
+      return std::vector<double>(floats.begin(), floats.end());
+    };
+    EXPECT_TRUE(with(Compiling::kAlways, sample) == with(Compiling::kNever, sample));
+    EXPECT_TRUE(is_compiled(one.plan(), one.name == "substituted" ? Kernel::kRestore : kernel));
+  }
+}
+
+TEST_F(OnGpu, CaptureCompilesNothingButTakesWhatIsCompiled) {
+  // No other test has this program, which its constants are part of.
+  const Sampler sampler("dgamma(x,3.25)");
+  const std::vector<double> expected = sampler.sample(10'000, {.backend = Backend::kCpu});
+  const DeviceStatus status;
+  const auto replay = [&] {
+    const DeviceArray<double> out(10'000);
+    run_as_graph([&](CudaStream stream) { sampler.enqueue(out.span(), {}, status, stream); });
+    return out.read();
+  };
+  EXPECT_EQ(with(Compiling::kAlways, replay), expected);
+  EXPECT_FALSE(is_compiled(sampler.model().plan(false), Kernel::kFused));
+  with(Compiling::kAlways, [&] { return sampler.sample(1, {.backend = Backend::kCudaFused}); });
+  EXPECT_TRUE(is_compiled(sampler.model().plan(false), Kernel::kFused));
+  EXPECT_EQ(with(Compiling::kAlways, replay), expected);
 }
 
 }  // namespace

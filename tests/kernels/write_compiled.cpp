@@ -3,7 +3,7 @@
 
 #include "kernels/compiled_cases.hpp"
 
-int main(int /*argc*/, char** argv) {
+int main(int /*argc*/, char** argv) try {
   using namespace drape;
   auto file = fmt::output_file(argv[1]);
   const auto write = [&](const std::string& name, const Plan& plan, cuda::Kernel kernel) {
@@ -17,4 +17,7 @@ int main(int /*argc*/, char** argv) {
     checks += fmt::format(" X({0}, cuda::case{0})", i);
   }
   file.print("#define DRAPE_COMPILED_CASES(X){}\n", checks);
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 1;
 }

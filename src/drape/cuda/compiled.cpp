@@ -65,13 +65,14 @@ Replacements compiled_and_loaded([[maybe_unused]] const KernelSource& source,
 
 std::optional<Replacements> load(const KernelSource& source, bool may_compile) {
   static std::mutex mutex;
-  static std::map<std::pair<int, KernelSource>, Replacements> known;
-  const std::pair key(current_architecture(), source);
+  static std::map<std::tuple<int, std::string, std::vector<std::string>>, Replacements> known;
+  const int architecture = current_architecture();
+  const std::tuple key(architecture, source.text, source.kernels);
   std::unique_lock lock(mutex);
   if (const auto found = known.find(key); found != known.end()) return found->second;
   if (!may_compile) return {};
   lock.unlock();
-  const Replacements made = compiled_and_loaded(source, key.first);
+  const Replacements made = compiled_and_loaded(source, architecture);
   lock.lock();
   return known.try_emplace(key, made).first->second;
 }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cstdint>
+#include <cstring>
 #include <map>
 #include <mutex>
 
@@ -66,6 +67,34 @@ cudaMemPool_t pool() {
   return pool;
 }
 
+/// Smaller copies do not repay pinning a buffer.
+constexpr std::size_t kLeastBytes = std::size_t{1} << 20U;
+
+/// Borrows a pinned buffer of kPinnedBytes that serves every device; null if no more can be pinned.
+std::shared_ptr<void> borrow_buffer() {
+  static std::mutex mutex;
+  static std::vector<void*> idle;
+  const std::scoped_lock lock(mutex);
+  void* buffer = nullptr;
+  if (!idle.empty()) {
+    buffer = idle.back();
+    idle.pop_back();
+  } else if (cudaHostAlloc(&buffer, kPinnedBytes, cudaHostAllocPortable) != cudaSuccess) {
+    cudaGetLastError();
+    return nullptr;
+  }
+  return {buffer, [](void* used) {
+            const std::scoped_lock relock(mutex);
+            idle.push_back(used);
+          }};
+}
+
+bool is_pageable(const void* memory) {
+  cudaPointerAttributes attributes{};
+  check(cudaPointerGetAttributes(&attributes, memory), "inspecting a pointer");
+  return attributes.type == cudaMemoryTypeUnregistered;
+}
+
 }  // namespace
 
 void check(cudaError_t result, const char* doing) {
@@ -113,6 +142,15 @@ void wait(CudaStream stream) { check(cudaStreamSynchronize(stream), "waiting for
 void copy_and_wait(void* to, const void* from, std::size_t bytes, CudaStream stream) {
   check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "copying memory");
   wait(stream);
+}
+
+CudaStream thread_stream() { return cudaStreamPerThread; }
+
+void copy_to_host(void* to, const void* from, std::size_t bytes) {
+  const bool suits = bytes >= kLeastBytes && bytes <= kPinnedBytes && is_pageable(to);
+  const std::shared_ptr<void> buffer = suits ? borrow_buffer() : nullptr;
+  copy_and_wait(buffer ? buffer.get() : to, from, bytes, thread_stream());
+  if (buffer) std::memcpy(to, buffer.get(), bytes);
 }
 
 std::shared_ptr<void> allocate_lasting(std::size_t bytes) {

@@ -16,8 +16,6 @@ struct KernelSource {
   std::string text;
   /// In the order of `Replacements`.
   std::vector<std::string> kernels;
-
-  auto operator<=>(const KernelSource&) const = default;
 };
 
 KernelSource source_of(const Plan& plan, Kernel kernel);

@@ -286,5 +286,12 @@ def test_such_a_functions_faults_pass_through():
 
 
 def test_a_function_that_is_never_accepted_is_refused():
+    calls = []
+
+    def nothing(x):
+        calls.append(None)
+        return 0 * np.asarray(x, float)
+
     with pytest.raises(Refusal, match="almost none"):
-        Sampler(lambda x: 0 * np.asarray(x, float), (0, 1), proposal="uniform(0,1)", bound=1)
+        Sampler(nothing, (0, 1), proposal="uniform(0,1)", bound=1)
+    assert len(calls) < 100_000

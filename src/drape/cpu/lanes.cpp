@@ -50,8 +50,10 @@ class Scheduler {
     for (;;) {
       if (!tally_.is_faulty()) open_ += slots.take(tasks_.data() + open_, kBatch - open_);
       if (open_ == 0) return tally_;
-      if (!batch_ && open_ <= kFewSlots && plan_.model->facts.acceptance > 0.9)
-        return finish_singly();
+      if constexpr (requires { requires Proposer::kHasFastPath; }) {
+        if (!batch_ && open_ <= kFewSlots && plan_.model->facts.acceptance > 0.9)
+          return finish_singly();
+      }
       if (!batch_) batch_ = std::make_unique_for_overwrite<AnyBatch>();
       // The last few slots take several attempts at once, but never many more than they have had.
       const std::size_t each = std::min<std::size_t>(kBatch / open_, high_word(tasks_[0]) / 4);

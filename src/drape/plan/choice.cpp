@@ -69,7 +69,8 @@ double sample_cost(const Model& model) {
       2 + 0.2 * static_cast<double>(model.program.cost()) + (model.is_opaque() ? 20 : 0);
   const double acceptance = model.facts.acceptance;
   if (model.view.source == Source::kJoint) {
-    return (evaluation + (model.joint.pieces.empty() ? 60 : 4) * model.variables) / acceptance;
+    const double drawing = model.propose_point ? 60 : (model.joint.laws.empty() ? 4 : 9);
+    return (evaluation + drawing * model.variables) / acceptance;
   }
   if (model.view.source == Source::kFamily)
     return 3 + 2 * (1 - acceptance) * (20 + evaluation) / acceptance;

@@ -15,7 +15,9 @@ from pathlib import Path
 
 def flags_of(command: str) -> list[str]:
     words = shlex.split(command)
-    return [word for word in words[1 : words.index("-o")] if not word.startswith("-W")]
+    flags = [word for word in words[1 : words.index("-o")] if not word.startswith("-W")]
+    # A template is then checked where it is used, which spares most of the standard library.
+    return [*flags, "-fdelayed-template-parsing"]
 
 
 def check(file: str, flags: list[str]) -> str:

@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <hwy/targets.h>
 
 #include "bench/cpu/bulk.hpp"
@@ -40,9 +41,11 @@ void register_drape() {
                                  automatic);
     benchmark::RegisterBenchmark((one.name + "/drape/single/index").c_str(), single_by_index,
                                  automatic);
-    for (const unsigned threads : {1, 2}) {
-      add<double>(one.name + "/drape/large/threads:" + std::to_string(threads), automatic,
-                  1U << 24U, threads);
+    for (const unsigned bits : {24, 27}) {
+      for (const unsigned threads : {1, 2}) {
+        add<double>(fmt::format("{}/drape/large/2^{}/threads:{}", one.name, bits, threads),
+                    automatic, 1U << bits, threads);
+      }
     }
     add<double>(one.name + "/drape/plain", Sampler(one.formula, one.domain, proposal, one.bound));
     add<double>(one.name + "/drape/plain/opaque",

@@ -35,6 +35,13 @@ double log_hyperbolic_chain(const double* x) {
   return 12 - 12 * std::sqrt(squares);
 }
 
+/// The skewed chain's first coordinate at its mode.
+const double kMode = 1 / std::sqrt(143.0);
+
+double log_skewed_chain(const double* x) {
+  return log_hyperbolic_chain(x) + x[0] - (12 - 1 / kMode);
+}
+
 /// With one logarithm in all: cosh(u/2) = exp(|u|/2) (1 + exp(-|u|)) / 2.
 double log_logistic_chain(const double* x) {
   double sum = 0;
@@ -88,6 +95,11 @@ void register_joint() {
       {"correlated_normal_2d", correlated_normal(), log_correlated_normal, {0, 0}, true},
       {"normal_chain_4d", normal_chain(4), log_normal_chain, std::vector(4, 0.0), true},
       {"hyperbolic_chain_4d", hyperbolic_chain(4), log_hyperbolic_chain, std::vector(4, 0.0), true},
+      {"skewed_chain_4d",
+       hyperbolic_chain(4, true),
+       log_skewed_chain,
+       {kMode, kMode / 2, kMode / 4, kMode / 8},
+       true},
       {"logistic_chain_6d", logistic_chain(), log_logistic_chain, std::vector(6, 0.0), true}};
   for (const JointCase& one : kJointCases) {
     add(one.name,

@@ -8,19 +8,20 @@
 namespace drape::cpu {
 namespace {
 
-/// In nanoseconds: several times what starting a thread takes.
-constexpr double kPartCost = 150'000;
+/// In nanoseconds: about what starting a thread takes.
+constexpr double kPartCost = 50'000;
 
 }  // namespace
 
 Tally fill(const Plan& plan, const Job& job, Backend backend, unsigned threads) {
   if (backend == Backend::kReference) return fill_by_reference(plan, job);
   const double slots = kPartCost / sample_cost(*plan.model);
+  const auto count = static_cast<double>(job.count);
+  if (count <= 3 * slots) return fill_in_lanes(plan, job);
   // Parts too short to fill the lanes would spend their time on the last few slots.
-  const double fair_share = static_cast<double>(job.count) / 64;
-  const std::uint64_t part_size = std::bit_ceil(static_cast<std::uint64_t>(
-      std::clamp(std::max(slots, std::min(fair_share, 65536.0)), 1.0, 0x1p20)));
-  if (job.count <= part_size) return fill_in_lanes(plan, job);
+  const double shared = std::clamp(std::max(slots, std::min(count / 64, 65536.0)), 1.0, 0x1p20);
+  const std::uint64_t part_size =
+      std::bit_ceil(static_cast<std::uint64_t>(threads == 1 ? 0x1p20 : shared));
   const std::uint64_t parts = (job.count - 1) / part_size + 1;
 
   // Parts are taken in order, so stopping at a fault leaves no lower slot untried.

@@ -120,16 +120,16 @@ DRAPE_HOST_DEVICE Real draw_single(const SinglePlan& plan, const Function& funct
 #endif
       if (plan.finish.holds(x)) return static_cast<Real>(plan.finish.clamp(x));
     }
-  } else if (is_discrete) {
-    word = source.attempt(0).template table_word<float>();
-    const Choice choice = view.discrete.choose(static_cast<std::uint32_t>(word));
-    if (view.discrete.hits(choice)) return static_cast<Real>(view.discrete.value(choice.item));
-  } else if (has_word) {
+  } else if (view.source == drape::Source::kEnvelope) [[likely]] {
     word = source.attempt(0).template table_word<Real>();
     const auto quick =
         look_up(static_cast<const Real*>(view.envelope.knots), static_cast<Word<Real>>(word));
     if (quick.hit) [[likely]]
       return quick.x;
+  } else if (is_discrete) {
+    word = source.attempt(0).template table_word<float>();
+    const Choice choice = view.discrete.choose(static_cast<std::uint32_t>(word));
+    if (view.discrete.hits(choice)) return static_cast<Real>(view.discrete.value(choice.item));
   }
   const OpenDraw draw{plan, given, has_word, word};
 #ifdef __CUDA_ARCH__

@@ -30,6 +30,12 @@ inline std::vector<double> vector_of(const Numbers& numbers) {
   return {numbers.data(), numbers.data() + numbers.size()};
 }
 
+/// Runs Python's signal handlers, so that Ctrl-C raises.
+inline void check_signals() {
+  const nb::gil_scoped_acquire held;
+  if (PyErr_CheckSignals() != 0) throw nb::python_error();
+}
+
 /// A NumPy array that owns `values`. With `width`, it is a matrix of such rows.
 nb::object to_numpy(std::vector<double> values, std::size_t width = 0);
 

@@ -22,12 +22,6 @@ void require_contiguous(const Array& array, const char* what) {
   }
 }
 
-/// Runs Python's signal handlers, so that Ctrl-C raises.
-void check_signals() {
-  const nb::gil_scoped_acquire held;
-  if (PyErr_CheckSignals() != 0) throw nb::python_error();
-}
-
 template <class Use>
 auto with_type(const nb::dlpack::dtype& type, Use use) {
   if (type == nb::dtype<double>()) return use(double{});

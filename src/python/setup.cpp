@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "drape/formula/program.hpp"
+#include "drape/interruption.hpp"
 #include "drape/recipe.hpp"
 #include "python/bindings.hpp"
 
@@ -82,7 +83,13 @@ void bind_setup(nb::module_& module) {
       .def(nb::new_(&recipe_of), "formula"_a, "log"_a, "integer"_a, "domains"_a, "parameters"_a,
            "constants"_a, "data"_a, "tables"_a, "proposal"_a.none(), "bound"_a.none(), "effort"_a)
       .def("value_at", value_at)
-      .def("sampler", &Recipe::sampler, released)
+      .def(
+          "sampler",
+          [](const Recipe& recipe) {
+            const Interruptible by_signals(check_signals);
+            return recipe.sampler();
+          },
+          released)
       .def("sampler_of_function", of_function, "function"_a, "above"_a.none());
   module.def(
       "sampler_of_weights",

@@ -189,6 +189,31 @@ def test_other_threads_run_and_ctrl_c_stops_a_long_call():
         rare.sample(10**7, backend="cpu")
 
 
+def test_ctrl_c_stops_a_long_set_up():
+    class Stop(Exception):
+        pass
+
+    def stop(_number, frame):
+        raise Stop(frame.f_code.co_name)
+
+    # This would take many minutes, and then be refused.
+    rows = np.random.default_rng(1).standard_cauchy((2, 10_000))
+    before = signal.signal(signal.SIGALRM, stop)
+    signal.setitimer(signal.ITIMER_REAL, 0.5)
+    try:
+        with pytest.raises(Stop, match="_build"):
+            Sampler(
+                "-sum(log1p((y - a - b*t - c*t^2)^2))",
+                dict.fromkeys("abc", (None, None)),
+                log=True,
+                data={"t": rows[0], "y": rows[1]},
+                effort=100,
+            )
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)
+
+
 def test_a_call_in_slices_equals_one_piece():
     rare = Sampler("1", (0, 1), proposal="uniform(0,1)", bound=2e4)
     whole = rare.sample(300, seed=1, backend="reference")
@@ -234,6 +259,7 @@ def test_calls_take_numpys_numbers_and_name_their_mistakes():
     for call, says in [
         (lambda: NORMAL.sample(n=3), "unknown argument n"),
         (lambda: NORMAL.rvs(3, seed=1), "random_state"),
+        (lambda: NORMAL.sample(3, backend=None), "backend is a name"),
         (lambda: NORMAL.plot(bins=[0, 1, 2]), "bins"),
         (lambda: NORMAL.plot(limits=(0, 1, 2)), "pair"),
         (lambda: Sampler.from_weights([1, 2], []), "empty"),

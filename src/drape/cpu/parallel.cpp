@@ -10,6 +10,8 @@
 #include <thread>
 #include <vector>
 
+#include "drape/interruption.hpp"
+
 namespace drape::cpu {
 
 unsigned thread_limit(unsigned threads) {
@@ -29,6 +31,7 @@ void in_parallel(std::uint64_t count, unsigned threads,
     try {
       for (std::uint64_t number = next++; number < count; number = next++) {
         if (!work(number)) next = count;
+        Interruptible::checkpoint();
       }
     } catch (...) {
       next = count;

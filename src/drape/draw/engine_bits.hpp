@@ -36,6 +36,8 @@ struct EngineBits {
     }
 #else
     if constexpr (std::uniform_random_bit_generator<Engine>) {
+      // The same bits for an engine that gives 64, but sure to be inlined.
+      if constexpr (Engine::min() == 0 && Engine::max() == ~std::uint64_t{0}) return engine();
       return std::uniform_int_distribution<std::uint64_t>()(engine);
     } else {
       throw Refusal("on the host, a view draws from a standard engine");

@@ -93,12 +93,13 @@ void Diagnosis::no_mass_but_rounding() const {
 }
 
 void Diagnosis::tail_diverges(bool is_left) const {
-  throw Refusal(fmt::format(
-      "the mass is infinite: as {0} goes to {1}inf the density falls no faster than 1/|{0}|, as "
-      "far as doubles reach.\nGive the domain a finite end with --domain {0}=LOW:HIGH, or check "
-      "the "
-      "formula's signs.",
-      variable_, is_left ? "-" : "+"));
+  throw InfiniteMass(
+      fmt::format(
+          "as {0} goes to {1}inf the density falls no faster than 1/|{0}|, as far as doubles reach",
+          variable_, is_left ? "-" : "+"),
+      fmt::format(
+          "Give the domain a finite end with --domain {}=LOW:HIGH, or check the formula's signs.",
+          variable_));
 }
 
 void Diagnosis::beyond_doubles(bool is_left, double share) const {
@@ -109,10 +110,10 @@ void Diagnosis::beyond_doubles(bool is_left, double share) const {
 }
 
 void Diagnosis::pole_diverges(double x) const {
-  throw Refusal(fmt::format(
-      "the mass is infinite: the density has a pole at {} that grows like 1/distance or faster, so "
-      "it is not integrable.\nKeep the domain away from that point.",
-      place(x)));
+  throw InfiniteMass(fmt::format("the density has a pole at {} that grows like 1/distance or "
+                                 "faster, so it is not integrable",
+                                 place(x)),
+                     "Keep the domain away from that point.");
 }
 
 void Diagnosis::pole_is_uncertain(double x) const {

@@ -4,9 +4,23 @@
 #include <utility>
 
 #include "drape/base.hpp"
+#include "drape/error.hpp"
 #include "drape/formula/log_form.hpp"
 
 namespace drape {
+
+/// A refusal that holds in any variables.
+class InfiniteMass : public Refusal {
+ public:
+  InfiniteMass(const std::string& cause, const std::string& advice)
+      : Refusal("the mass is infinite: " + cause + ".\n" + advice) {}
+
+  /// The same cause, with another way out.
+  Refusal advising(const std::string& advice) const {
+    const std::string message = what();
+    return Refusal{message.substr(0, message.find('\n') + 1) + advice};
+  }
+};
 
 double round_to_digits(double value, int digits);
 

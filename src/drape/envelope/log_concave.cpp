@@ -7,6 +7,7 @@
 
 #include "drape/draw/bits.hpp"
 #include "drape/envelope/cover.hpp"
+#include "drape/envelope/diagnosis.hpp"
 #include "drape/envelope/sightings.hpp"
 #include "drape/error.hpp"
 #include "drape/formula/maths.hpp"
@@ -91,10 +92,9 @@ class Adapter {
     const Knot& outer = direction > 0 ? knots_.back() : knots_.front();
     if (outer.log_value + outer.noise() < seen_.top().log_value - 1) return true;
     if (std::abs(outer.x) > kLargest / 1e3) {
-      throw Refusal(fmt::format(
-          "the mass is infinite: the density does not fall as x goes to {}inf.\nGive the domain a "
-          "finite end.",
-          direction > 0 ? "+" : "-"));
+      throw InfiniteMass(
+          fmt::format("the density does not fall as x goes to {}inf", direction > 0 ? "+" : "-"),
+          "Give the domain a finite end.");
     }
     return false;
   }

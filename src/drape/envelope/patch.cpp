@@ -2,6 +2,7 @@
 
 #include "drape/envelope/discrete.hpp"
 #include "drape/formula/maths.hpp"
+#include "drape/interruption.hpp"
 
 namespace drape {
 namespace {
@@ -152,6 +153,7 @@ void Surveyor::find_edge(const Slice& slice, double x, Edge& edge) {
 }
 
 std::array<Patch, 2> Surveyor::split(const Patch& patch, double middle) {
+  Interruptible::checkpoint();
   if (has_integers_) {
     return {integer_patch(patch.slice, patch.cell.low, middle),
             integer_patch(patch.slice, middle, patch.cell.high)};

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "drape/interruption.hpp"
+
 namespace drape {
 namespace {
 
@@ -19,6 +21,7 @@ const std::vector<Interval>& BoxEncloser::at_middle(const Slice& slice,
   evaluate(
       slice, [&](NodeId number) { return Interval::point(box[number].middle()); }, central_.data());
   work_ += slice.cost();
+  if (slice.cost() > 10'000) Interruptible::checkpoint();
   return central_;
 }
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "drape/envelope/cover.hpp"
+#include "drape/envelope/diagnosis.hpp"
 #include "drape/error.hpp"
 #include "drape/formula/log_form.hpp"
 #include "drape/formula/tidy.hpp"
@@ -201,12 +202,11 @@ std::shared_ptr<const Model> build_grid(std::vector<Variable> variables, const T
 std::shared_ptr<const Model> try_substituted(const Joint& joint, const Separation& separation) {
   try {
     return build_product(joint.variables, separation, joint.effort);
-  } catch (const Refusal& refusal) {
-    const std::string_view text = refusal.what();
-    if (!text.starts_with("the mass is infinite:")) return nullptr;
-    // Its advice names a variable that the caller does not have.
-    throw Refusal(fmt::format("{}\nNarrow the domain, or check the formula's signs and powers.",
-                              text.substr(0, text.find('\n'))));
+  } catch (const InfiniteMass& refusal) {
+    // Its own advice names a variable that the caller does not have.
+    throw refusal.advising("Narrow the domain, or check the formula's signs and powers.");
+  } catch (const Refusal&) {
+    return nullptr;
   }
 }
 

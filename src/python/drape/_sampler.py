@@ -233,6 +233,8 @@ class Sampler:
                 whole(value, name)
             whole(threads, "threads", 32)
             whole(gpus, "gpus", 32)
+            if not isinstance(backend, str):
+                raise Refusal(f"backend is a name such as 'auto', not {backend!r}") from None
             raise
         if output is None:
             return target

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+
+#include "drape/stats/stopwatch.hpp"
+
+namespace drape {
+
+/// While it lives, a long set-up on this thread calls `poll` about ten times a second. What that
+/// throws ends the set-up.
+class Interruptible {
+ public:
+  explicit Interruptible(std::function<void()> poll);
+  Interruptible(const Interruptible&) = delete;
+  Interruptible& operator=(const Interruptible&) = delete;
+  ~Interruptible();
+
+  /// Marks a place where work may end.
+  static void checkpoint();
+
+ private:
+  std::function<void()> poll_;
+  Stopwatch since_poll_;
+  Interruptible* outer_;
+};
+
+}  // namespace drape

@@ -81,17 +81,19 @@ std::vector<Summand> Algebra::summands(NodeId id) const {
   return result;
 }
 
-Quadratic Algebra::quadratic(NodeId id) const {
+Quadratic Algebra::quadratic(NodeId id, const Vector& origin) const {
   Quadratic total;
   for (const auto& [term, factor] : summands(id)) {
     const Node& node = tape_[term];
     if (node.op == Op::kConstant) {
       total.constant += factor * node.value;
     } else if (node.op == Op::kVariable) {
-      total.linear[static_cast<unsigned>(node.value)] += factor;
+      const auto i = static_cast<unsigned>(node.value);
+      total.linear[i] += factor;
+      total.constant += factor * origin[i];
     } else {
-      const Quadratic a = quadratic(node.operands[0]);
-      const Quadratic b = node.op == Op::kMul ? quadratic(node.operands[1]) : a;
+      const Quadratic a = quadratic(node.operands[0], origin);
+      const Quadratic b = node.op == Op::kMul ? quadratic(node.operands[1], origin) : a;
       total.constant -= factor * a.constant * b.constant;
       total.add(a, factor * b.constant);
       total.add(b, factor * a.constant);

@@ -44,8 +44,8 @@ class Algebra {
   /// A node as a sum of multiples of nodes that are not linear steps, in order.
   std::vector<Summand> summands(NodeId id) const;
 
-  /// The coefficients of a node whose degree is at most 2.
-  Quadratic quadratic(NodeId id) const;
+  /// The coefficients of a node whose degree is at most 2, in x - `origin`.
+  Quadratic quadratic(NodeId id, const Vector& origin = {}) const;
 
  private:
   std::optional<double> constant(NodeId id) const;

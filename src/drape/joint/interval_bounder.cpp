@@ -118,10 +118,22 @@ class IntervalBounder final : public Bounder {
       const Interval stray = other.set_plane(tile.middle(), central, gradient);
       consider(other, -(central + stray).width() - 4 * kEpsilon * std::abs(other.log_top));
     }
+    // A middle that lies on a jump is wide, but no sign of noise.
+    if (!is_smooth && tile.noise > 1e-6)
+      tile.noise = std::min(tile.noise, noise_off_centre(tile, encloser));
     tile.gap = 1 - tile.floor;
     tile.axes = axes_to_try(tile, gradient);
     tile.is_undefined =
         range.is_undefined() || (central.is_undefined() && is_undefined_near(box, encloser));
+  }
+
+  double noise_off_centre(const Tile& tile, BoxEncloser& encloser) const {
+    std::array<Interval, kMaxVariables> point;
+    for (unsigned i = 0; i < tile.variables; ++i)
+      point[i] = Interval::point(tile.box[i].low + tile.width(i) / std::sqrt(kPi + i));
+    const Interval value =
+        encloser.at_middle(*slice_, std::span(point).first(tile.variables)).back();
+    return value.partial ? 0 : value.width();
   }
 
   bool is_undefined_near(std::span<Interval> box, BoxEncloser& encloser) const {

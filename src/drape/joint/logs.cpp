@@ -16,12 +16,41 @@ Logs::Logs(const Tape& tape, std::span<const Interval> variables, Recorder& reco
       values_.push_back(node.op == Op::kLog ? log_of(node.operands[0])
                                             : remake(node, recorder, values_));
     }
+    is_finite_.push_back(stays_finite(static_cast<NodeId>(is_finite_.size())));
   }
 }
 
-bool Logs::is_positive(NodeId id) {
+int Logs::strict_sign(NodeId id) {
   const Size own = size(id);
-  return own.sign == 1 && own.guard.is(1);
+  // An infinity inside, as in exp(-inf), is the one way to a zero that no guard shows.
+  const bool is_clear = is_finite(id) || (!ranges_[id].partial && !ranges_[id].contains(0));
+  return is_clear && own.guard.is(1) ? own.sign : 0;
+}
+
+bool Logs::stays_finite(NodeId id) {
+  if (const auto fixed = value(id).constant()) return std::isfinite(*fixed);
+  const Node& node = tape_[id];
+  const NodeId a = node.operands[0];
+  const NodeId b = node.operands[1];
+  if (node.op == Op::kWhere && value(a).is(1)) return is_finite(b);
+  for (int i = 0; i < arity(node.op); ++i) {
+    if (!is_finite(node.operands[i])) return false;
+  }
+  const auto is_nonzero = [&](NodeId other) {
+    return tape_[other].op == Op::kVariable || strict_sign(other) != 0;
+  };
+  switch (node.op) {
+    case Op::kDiv: return is_nonzero(b);
+    case Op::kWholePower: return ranges_[b].low > 0 || is_nonzero(a);
+    case Op::kPow: return (ranges_[a].low >= 0 && ranges_[b].low > 0) || is_positive(a);
+    case Op::kSqrt: return ranges_[a].low >= 0 || is_positive(a);
+    case Op::kLog:
+    case Op::kLgamma: return is_positive(a);
+    case Op::kLog1p: return ranges_[a].low > -1;
+    case Op::kAsin:
+    case Op::kAcos: return ranges_[a].largest_size() <= 1;
+    default: return true;
+  }
 }
 
 Logs::Size Logs::size(NodeId id) {

@@ -12,7 +12,7 @@ class Logs {
   struct Size {
     /// With a `sign`, the log of the absolute value; without, the log of the value.
     Expr log;
-    /// 1 or -1 if the node has that sign almost everywhere that `guard` holds, else 0.
+    /// 1 or -1 if the node never has the other sign, else 0.
     int sign = 0;
     /// The node is zero where this is.
     Expr guard = 1;
@@ -23,16 +23,22 @@ class Logs {
   const Expr& value(NodeId id) const { return values_[id]; }
   Size size(NodeId id);
   Expr log_of(NodeId id);
+  /// The node is proved to be defined and finite almost everywhere, on paper.
+  bool is_finite(NodeId id) const { return is_finite_[id]; }
+  /// 1 or -1 if it is proved to have that sign almost everywhere, else 0.
+  int strict_sign(NodeId id);
 
  private:
   /// Nothing for a node whose log is no simpler than itself.
   std::optional<Size> expanded(NodeId id);
   std::optional<Size> power(NodeId base, const Expr& exponent);
-  bool is_positive(NodeId id);
+  bool is_positive(NodeId id) { return strict_sign(id) == 1; }
+  bool stays_finite(NodeId id);
 
   const Tape& tape_;
   std::vector<Interval> ranges_;
   std::vector<Expr> values_;
+  std::vector<bool> is_finite_;
   std::vector<std::optional<Size>> sizes_;
 };
 

@@ -105,23 +105,39 @@ class Reader {
     return {};
   }
 
+  /// Multiplies `weight` by a node to a whole `power`, if that falls into a column and a scale.
+  bool scale(NodeId by, double power, Weight& weight) {
+    const Expr& value = logs_.value(by);
+    if (value.constant() || value.column()) {
+      weight.factor *= pow(value, power);
+      return true;
+    }
+    if (value.rows() != 0) {
+      const Op op = tape_[by].op;
+      const NodeId a = tape_[by].operands[0];
+      const NodeId b = tape_[by].operands[1];
+      if (++steps_ > kMostSteps) return false;
+      if (op == Op::kWholePower) return scale(a, power * tape_[b].value, weight);
+      return (op == Op::kMul || op == Op::kDiv) && scale(a, power, weight) &&
+             scale(b, op == Op::kMul ? power : -power, weight);
+    }
+    const int sign = logs_.strict_sign(by);
+    if (sign == 0 || !logs_.is_finite(by)) return false;
+    weight.factor *= pow(Expr(sign), power);
+    weight.scale *= pow(sign * value, power);
+    weight.log_scale += power * logs_.size(by).log;
+    return true;
+  }
+
   /// Moves a scaling operand of `id`, to the `power`, into `weight`, and returns the other.
   std::optional<NodeId> peel(NodeId id, double power, Weight& weight) {
     const auto side = scaling_side(id, set_);
-    if (!side) return {};
-    const NodeId by = tape_[id].operands[*side];
-    const Expr& value = logs_.value(by);
-    if (tape_[id].op == Op::kDiv) power = -power;
-    if (value.constant() || value.column()) {
-      weight.factor *= pow(value, power);
-    } else {
-      const Logs::Size size = logs_.size(by);
-      if (size.sign == 0 || !size.guard.is(1) || value.rows() != 0) return {};
-      weight.factor *= pow(Expr(size.sign), power);
-      weight.scale *= pow(size.sign * value, power);
-      weight.log_scale += power * size.log;
-    }
-    return tape_[id].operands[1 - *side];
+    const Node& node = tape_[id];
+    Weight scaled = weight;
+    if (!side || !scale(node.operands[*side], node.op == Op::kDiv ? -power : power, scaled))
+      return {};
+    weight = scaled;
+    return node.operands[1 - *side];
   }
 
   bool read(NodeId id, Weight weight) {
@@ -154,6 +170,8 @@ class Reader {
   }
 
   bool read_square(NodeId base, Weight weight) {
+    // Its terms leave the density, where set-up would have seen that they are undefined.
+    if (!logs_.is_finite(base)) return false;
     while (const auto inner = peel(base, 2, weight)) base = *inner;
     const Expr root = sqrt(-2 * weight.factor);
     if (!root.column() && !std::isnormal(root.constant().value_or(0))) return false;

@@ -1,47 +1,99 @@
 #include <algorithm>
 
 #include "drape/joint/structure.hpp"
+#include "drape/joint/substitution.hpp"
 
 namespace drape {
 namespace {
 
-/// The form as a sum of squares of one sign, if it is definite in the variables that it bends in.
-/// Nothing either if that cancels more than `most_loss` to 1.
-std::optional<Expr> as_squares(const Quadratic& form, double most_loss, Recorder& recorder) {
+/// The most that rewriting may cancel, to 1. A tangled form is worth more, as it has no useful
+/// intervals as typed.
+constexpr double kMostLoss = 1e5;
+constexpr double kMostTangledLoss = 1e9;
+
+/// x.Ax + b.x = sign * (|Lᵀx + h|² - |h|²), in the variables that it bends in.
+struct Completion {
   std::vector<unsigned> bent;
-  Expr total = form.constant;
-  for (unsigned i = 0; i < kMaxVariables; ++i) {
-    if (form.square[i] != Vector{}) {
-      bent.push_back(i);
-    } else if (form.linear[i] != 0) {
-      total += form.linear[i] * Expr::variable(recorder, static_cast<int>(i));
+  double sign = 1;
+  Matrix lower{};
+
+  /// h, from L h = b / 2.
+  Vector shifts(const Quadratic& form) const {
+    Vector h{};
+    for (unsigned i = 0; i < bent.size(); ++i)
+      h[i] = (sign * form.linear[bent[i]] / 2 - dot(lower[i], h)) / lower[i][i];
+    return h;
+  }
+
+  /// Where all the squares vanish.
+  Vector centre(const Quadratic& form) const {
+    const Vector h = shifts(form);
+    Vector x{};
+    for (std::size_t i = bent.size(); i-- > 0;) {
+      double rest = h[i];
+      for (std::size_t j = i + 1; j < bent.size(); ++j) rest += lower[j][i] * x[bent[j]];
+      x[bent[i]] = -rest / lower[i][i];
     }
+    return x;
+  }
+};
+
+/// Nothing unless the form is definite in those variables.
+std::optional<Completion> completion_of(const Quadratic& form, double most_loss) {
+  Completion result;
+  std::vector<unsigned>& bent = result.bent;
+  for (unsigned i = 0; i < kMaxVariables; ++i) {
+    if (form.square[i] != Vector{}) bent.push_back(i);
   }
   if (bent.empty()) return {};
   const auto size = static_cast<unsigned>(bent.size());
-  const double sign = form.square[bent[0]][bent[0]] > 0 ? 1 : -1;
+  result.sign = form.square[bent[0]][bent[0]] > 0 ? 1 : -1;
   Matrix matrix{};
   for (unsigned i = 0; i < size; ++i) {
-    for (unsigned j = 0; j < size; ++j) matrix[i][j] = sign * form.square[bent[i]][bent[j]];
+    for (unsigned j = 0; j < size; ++j) matrix[i][j] = result.sign * form.square[bent[i]][bent[j]];
   }
   const auto lower = cholesky(matrix, size);
   if (!lower) return {};
-  // x.Ax + b.x = |Lᵀx + h|² - |h|², where L h = b / 2.
-  Vector shifts{};
-  Expr squares = 0;
+  result.lower = *lower;
   for (unsigned i = 0; i < size; ++i) {
-    double rest = sign * form.linear[bent[i]] / 2;
-    for (unsigned k = 0; k < i; ++k) rest -= (*lower)[i][k] * shifts[k];
-    shifts[i] = rest / (*lower)[i][i];
-    if (shifts[i] * shifts[i] > most_loss ||
-        matrix[i][i] / (*lower)[i][i] > most_loss * (*lower)[i][i])
-      return {};
-    total -= sign * shifts[i] * shifts[i];
+    if (matrix[i][i] / result.lower[i][i] > most_loss * result.lower[i][i]) return {};
+  }
+  return result;
+}
+
+/// Terms of at most degree 2, as a sum of squares of one sign. They are expanded about their
+/// centre, since about a distant zero their constant would be lost.
+std::optional<Expr> as_squares(const Algebra& algebra, const std::vector<Summand>& terms,
+                               double most_loss, Recorder& recorder) {
+  Quadratic form;
+  for (const auto& [node, factor] : terms) form.add(algebra.quadratic(node), factor);
+  const auto completion = completion_of(form, most_loss);
+  if (!completion) return {};
+  const auto& [bent, sign, lower] = *completion;
+  const Vector centre = completion->centre(form);
+  form = {};
+  double size = 0;
+  for (const auto& [node, factor] : terms) {
+    const Quadratic term = algebra.quadratic(node, centre);
+    form.add(term, factor);
+    size += std::abs(factor * term.constant);
+  }
+  const Vector shifts = completion->shifts(form);
+  size += dot(shifts, shifts);
+  if (!(size < kMostTangledLoss)) return {};
+
+  const auto offset = [&](unsigned i) {
+    return Expr::variable(recorder, static_cast<int>(i)) - centre[i];
+  };
+  const double least = form.constant - sign * dot(shifts, shifts);
+  Expr total = std::abs(least) > 8 * kEpsilon * size ? least : 0;
+  for (unsigned i = 0; i < kMaxVariables; ++i) {
+    if (form.square[i] == Vector{}) total += times(form.linear[i], offset(i));
+  }
+  Expr squares = 0;
+  for (unsigned i = 0; i < bent.size(); ++i) {
     Expr row = shifts[i];
-    for (unsigned j = i; j < size; ++j) {
-      if ((*lower)[j][i] != 0)
-        row += (*lower)[j][i] * Expr::variable(recorder, static_cast<int>(bent[j]));
-    }
+    for (unsigned j = i; j < bent.size(); ++j) row += times(lower[j][i], offset(bent[j]));
     squares += pow(row, 2);
   }
   return total + sign * squares;
@@ -74,17 +126,17 @@ Tape complete_squares(const Tape& tape, Squares which) {
     const bool is_tangled =
         squares_cancel || std::any_of(terms.begin(), terms.end(), is_cross_term);
     if (!is_tangled && which == Squares::kTangled) return {};
-    Quadratic form;
+    std::vector<Summand> low;
     Expr rest = 0;
-    for (const auto& [node, factor] : terms) {
-      if (algebra.degree(node) <= 2) {
-        form.add(algebra.quadratic(node), factor);
+    for (const Summand& term : terms) {
+      if (algebra.degree(term.node) <= 2) {
+        low.push_back(term);
       } else {
-        rest += factor * made[node];
+        rest += term.factor * made[term.node];
       }
     }
-    // A tangled form cancels as much as it is typed.
-    const auto squares = as_squares(form, is_tangled ? kInfinity : 1e5, recorder);
+    const auto squares =
+        as_squares(algebra, low, is_tangled ? kMostTangledLoss : kMostLoss, recorder);
     return squares ? std::optional(*squares + rest) : std::nullopt;
   };
   for (const Node& node : tape) {

@@ -10,6 +10,10 @@ void launch_restore(const Replacements& replacements, const PlanView& plan, cons
                   job, status);
 }
 
+void require_kernels() {
+  resident_blocks(reinterpret_cast<const void*>(restore_kernel<>), kThreads);
+}
+
 std::shared_ptr<const DeviceKernels> formula_kernels(const Replacements& replacements) {
   return make_kernels(FormulaRecipe{}, replacements);
 }

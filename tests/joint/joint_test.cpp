@@ -40,6 +40,43 @@ TEST(Joint, FollowsTheDensity) {
       kFalseAlarm);
 }
 
+TEST(Joint, TakesNoJumpThroughTheMiddleOfItsTilesForNoise) {
+  const Sampler sampler(Joint{"where(x+y<1, 3, 1)", {{"x", {0, 1}}, {"y", {0, 1}}}});
+  EXPECT_GT(row_p_value(sampler, [](const double* x) { return 1.5 * x[0] - x[0] * x[0] / 2; }),
+            kFalseAlarm);
+}
+
+TEST(Joint, ClosesInOnAScaleThatStartsAtZero) {
+  const std::vector<double> points{-2, 0.5, 1, 1.5, 4, 7};
+  const Sampler sampler(Joint{.density = "sum(log(dcauchy(t,m,s))) - log(s)",
+                              .variables = {{"m"}, {"s", {0, kInfinity}}},
+                              .is_log = true,
+                              .data = {{"t", points}}});
+  EXPECT_GT(sampler.facts().acceptance, 0.8);
+  // The mass by the midpoint rule, in log(s) and atan(m).
+  double mass = 0;
+  for (int i = 0; i < 400; ++i) {
+    const double s = std::exp(-6 + 0.03 * (i + 0.5));
+    for (int j = 0; j < 2000; ++j) {
+      const double tangent = std::tan(kPi * ((j + 0.5) / 2000 - 0.5));
+      double term = 0.03 * kPi / 2000 * (1 + tangent * tangent);
+      for (const double t : points) term *= s / kPi / (s * s + (t - tangent) * (t - tangent));
+      mass += term;
+    }
+  }
+  std::vector<double> rows(2 * 200'000);
+  const auto proposals = static_cast<double>(sampler.fill(std::span(rows)).proposals);
+  EXPECT_GT(binomial_p_value(200'000, proposals, mass / std::exp(sampler.facts().log_mass_upper)),
+            kFalseAlarm);
+}
+
+TEST(Joint, ClosesInOnAPoleAtACorner) {
+  // Clayton's copula, whose marginals are uniform.
+  const Sampler copula(Joint{"(u*v)^-3*(u^-2+v^-2-1)^-2.5", {{"u", {0, 1}}, {"v", {0, 1}}}});
+  EXPECT_GT(copula.facts().acceptance, 0.8);
+  EXPECT_GT(row_p_value(copula, [](const double* x) { return x[0]; }), kFalseAlarm);
+}
+
 TEST(Joint, SeesThroughSquaresThatPartlyCancel) {
   const Sampler sampler(Joint{"exp(-x^2-y^2+0.45*(x+y)^2)", kPlane});
   EXPECT_GT(

@@ -67,6 +67,40 @@ TEST(StandardNormals, CollapseARegression) {
               [](const double* x) { return normal_cdf((x[1] - 0.5) * std::sqrt(20 * x[2])); }});
 }
 
+TEST(StandardNormals, CollapseAWeightedRegression) {
+  // The weights 1/w^2 add up to 2.5, give a mean of 2.2, and leave squares of 2.9.
+  const Data data{{"y", {1, 3, 2, 4}}, {"w", {1, 1, 2, 2}}};
+  expect_law({.density = "sum(log(dnorm(y,m,s*w)))",
+              .variables = {{"m"}, {"s", kPositive}},
+              .is_log = true,
+              .data = data},
+             -3 * kLogRoot2Pi - std::log(4 * std::sqrt(2.5) * 2.9),
+             {[](const double* x) { return std::exp(-2.9 / 2 / (x[1] * x[1])); },
+              [](const double* x) { return normal_cdf((x[0] - 2.2) * std::sqrt(2.5) / x[1]); }});
+}
+
+TEST(StandardNormals, DoNotHideAnUndefinedMean) {
+  EXPECT_THAT(
+      [] {
+        Sampler(Joint{"exp(-(x2-sqrt(x1))^2-(x1-9)^2)", numbered(2)});
+      },
+      refuses("undefined"));
+}
+
+TEST(Logs, KeepAZeroInsideAnExponential) {
+  expect_law({"g = exp(2*log(max(x1,0))); where(g>0,1,0)*exp(-(x2-x1^2)^2-x1^2)", numbered(2)},
+             std::log(kPi / 2), {[](const double* x) { return std::erf(x[0]); }});
+}
+
+TEST(CompletedSquares, KeepTheirConstantFarFromZero) {
+  const auto q = [](const double* x) {
+    const double u = (x[0] - 2459000.5) / 0.002;
+    return (u * u - 1.2 * u * x[1] + x[1] * x[1]) / 0.64;
+  };
+  expect_law({"u = (x1-2459000.5)/0.002; (1+(u^2-1.2*u*x2+x2^2)/0.64)^-2", numbered(2)},
+             std::log(kPi * 0.8 * 0.002), {[&](const double* x) { return 1 / (1 + q(x)); }});
+}
+
 TEST(StandardNormals, LeaveCollinearDataToBeRefused) {
   const Joint joint{.density = "-p - p*sum((y-a*t-b*t/10)^2)",
                     .variables = {{"a"}, {"b"}, {"p", kPositive}},

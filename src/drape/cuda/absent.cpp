@@ -18,6 +18,8 @@ int current_device() { throw Failure(cuda_obstacle()); }
 
 bool has_started() { return false; }
 
+bool is_ready() { return false; }
+
 void wait(CudaStream /*stream*/) { throw Failure(cuda_obstacle()); }
 
 CudaStream thread_stream() { throw Failure(cuda_obstacle()); }

@@ -20,6 +20,9 @@ namespace {
 
 constexpr std::uint64_t kSlotsPerLaunch = std::uint64_t{1} << 31U;
 
+/// What the workers of a job to the host take between them, with room for a plan.
+constexpr std::size_t kWorkingBytes = 16 * kPinnedBytes;
+
 std::atomic<bool> is_started = false;
 
 Plan::DeviceCopy copy_to_device(const Plan& plan) {
@@ -52,7 +55,12 @@ Plan::DeviceCopy copy_to_device(const Plan& plan) {
     visit(family.ends.instructions(), view.family.ends.instructions);
   };
   const auto padded = [](std::size_t bytes) { return (bytes + 255) / 256 * 256; };
+  std::size_t total = 0;
+  for_each_array([&](const auto& array, const auto* /*pointer*/) {
+    total += padded(std::span(array).size_bytes());
+  });
   std::vector<std::byte> image;
+  image.reserve(total);
   for_each_array([&](const auto& array, const auto* /*pointer*/) {
     const auto bytes = std::as_bytes(std::span(array));
     image.insert(image.end(), bytes.begin(), bytes.end());
@@ -97,6 +105,15 @@ Tally awaited(CudaStream stream, Launch launch) {
 }  // namespace
 
 bool has_started() { return is_started; }
+
+bool is_ready() try {
+  if (!cuda_obstacle().empty()) return false;
+  require_kernels();
+  const Scratch trial(kWorkingBytes, thread_stream());
+  return true;
+} catch (const Failure&) {
+  return false;
+}
 
 const PlanView& device_view(const Plan& plan) {
   const int device = current_device();

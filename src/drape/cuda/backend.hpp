@@ -29,6 +29,9 @@ class DeviceScope {
 /// True once a plan has gone to a GPU, so that starting CUDA costs nothing more.
 bool has_started();
 
+/// False if there is no GPU, or it is too old, held by another process, or nearly full.
+bool is_ready();
+
 /// `job.out` is device memory. Waits for `stream`.
 Tally fill(const Plan& plan, const Job& job, Backend backend, CudaStream stream);
 

@@ -35,6 +35,9 @@ struct Replacements {
   const void* emit = nullptr;
 };
 
+/// Fails unless this build has code for the current device.
+void require_kernels();
+
 /// The kernels that interpret a formula's program, but for `replacements`.
 std::shared_ptr<const DeviceKernels> formula_kernels(const Replacements& replacements);
 

@@ -138,12 +138,13 @@ void Diagnosis::infinite_point(double x) const {
 }
 
 void Diagnosis::noisy(double x) const {
-  throw Refusal(fmt::format(
-      "rounding noise in the formula would distort the samples, most of all near {}: large terms "
-      "cancel there, and doubles lack the precision.\nRewrite it so that nothing cancels: factor "
-      "polynomials, drop large constants from a log-density, use expm1 and log1p, or write "
-      "k*cos(u) in an exponent as -2*k*sin(u/2)^2.",
-      place(x)));
+  throw Refusal(
+      fmt::format("rounding noise in the formula would distort the samples, most of all near {}: "
+                  "large terms cancel there, or rounding decides a comparison or a floor.\nRewrite "
+                  "it so that nothing cancels: factor polynomials, drop large constants from a "
+                  "log-density, use expm1 and log1p, or write k*cos(u) in an exponent as "
+                  "-2*k*sin(u/2)^2. Move a step off a whole number, as in floor(log10(x + 0.5)).",
+                  place(x)));
 }
 
 void Diagnosis::too_narrow(double x) const {

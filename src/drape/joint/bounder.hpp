@@ -24,12 +24,6 @@ class Bounder {
   virtual std::optional<std::array<Tile, 2>> split(const Tile& tile,
                                                    BoxEncloser& encloser) const = 0;
 
-  /// For an unbounded tile that is a few doubles thick, as at a pole, an estimate of its mass.
-  virtual std::optional<double> log_sliver_mass(const Tile& /*tile*/,
-                                                BoxEncloser& /*encloser*/) const {
-    return {};
-  }
-
   /// Nothing if the tiles are in the variables themselves.
   std::optional<Frame> frame;
 };

@@ -17,6 +17,8 @@ struct Tile {
   unsigned term = 0;
   /// The density is negative or undefined around the middle.
   bool is_undefined = false;
+  /// It is unbounded and a few doubles thick, as at a pole. `log_mass` is then an estimate.
+  bool is_sliver = false;
   std::array<Domain, kMaxVariables> box;
   double log_jacobian = 0;
   /// The plane, by its slopes and its value at the corner where it is highest.
@@ -32,6 +34,8 @@ struct Tile {
   double noise = 0;
   /// Where to split it: a bit for each axis worth trying.
   unsigned axes = 0;
+  /// Slopes say nothing along those axes.
+  bool is_blind = false;
 
   double width(unsigned axis) const { return box[axis].high - box[axis].low; }
   double anchor(unsigned axis) const { return slopes[axis] > 0 ? box[axis].high : box[axis].low; }

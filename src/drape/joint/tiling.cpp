@@ -72,9 +72,10 @@ class Tiler {
     });
   }
 
-  /// A tile at an infinite end must come down much further, as it stands for all beyond it too.
+  /// A tile at an infinite end or a pole must come down much further, as its mass is unproved.
   static double log_gap_of(const Tile& tile) {
-    return tile.log_mass + (tile.reaches_far() && tile.gap > 0.5 ? 16 : maths::log(tile.gap));
+    return tile.log_mass +
+           ((tile.is_sliver || tile.reaches_far()) && tile.gap > 0.5 ? 16 : maths::log(tile.gap));
   }
 
   void add(const Tile& tile, std::size_t index) {
@@ -93,25 +94,18 @@ class Tiler {
       chosen.push_back(queue_.top().index);
     }
     std::vector<std::optional<std::array<Tile, 2>>> halves(chosen.size());
-    std::vector<std::optional<double>> slivers(chosen.size());
     in_parallel(chosen.size(), work_ > 2000 * tiles_.size() ? 1 : 32,
                 [&](std::size_t i, BoxEncloser& encloser) {
                   const Tile& tile = tiles_[chosen[i]];
-                  if (tile.log_mass == kInfinity)
-                    slivers[i] = terms_[tile.term]->log_sliver_mass(tile, encloser);
-                  if (!slivers[i]) halves[i] = terms_[tile.term]->split(tile, encloser);
+                  halves[i] = terms_[tile.term]->split(tile, encloser);
                 });
     for (std::size_t i = 0; i < chosen.size(); ++i) {
       Tile& tile = tiles_[chosen[i]];
       if (halves[i]) {
         add((*halves[i])[0], chosen[i]);
         add((*halves[i])[1], tiles_.size());
-      } else if (slivers[i]) {
-        if (*slivers[i] > slivers_.log() - 1) worst_sliver_ = tile;
-        slivers_.add(*slivers[i]);
-        tile.log_top = tile.log_mass = -kInfinity;
       } else {
-        tile.noise = tile.gap;
+        tile.noise = tile.is_sliver ? 0 : tile.gap;
         tile.gap = 0;
       }
     }
@@ -131,7 +125,7 @@ class Tiler {
     const double log_far = sum([](const Tile& tile) { return tile.reaches_far() ? 1 : 0; });
     const double log_filled = sum([](const Tile& tile) { return 1 - tile.gap; });
     return log_mass < kInfinity && log_far - log_mass < maths::log(kMostUnproved) &&
-           log_filled - log_mass < maths::log(1e-3);
+           log_filled - log_mass < maths::log(0.1);
   }
 
   bool is_done() const {
@@ -171,6 +165,7 @@ class Tiler {
   Tiling judged() {
     const auto whole = [](const Tile& /*tile*/) { return 1.0; };
     const auto far = [](const Tile& tile) { return tile.reaches_far() ? 1.0 : 0.0; };
+    const auto sliver = [](const Tile& tile) { return tile.is_sliver ? 1.0 : 0.0; };
     const auto noise = [](const Tile& tile) {
       return tile.noise * (tile.gap > 0 ? 1 - tile.gap : 1);
     };
@@ -190,19 +185,20 @@ class Tiler {
                       "domain finite ends, or check the formula's signs.",
                       place(heaviest(far))));
     }
-    if (share(slivers_.log()) > kMostUnproved) {
+    if (share(sum(sliver)) > kMostUnproved) {
       throw Refusal(
           fmt::format("the pole at {} holds infinite mass, or too much within rounding distance "
                       "for doubles to resolve.\nKeep the domain away from it.",
-                      place(worst_sliver_)));
+                      place(heaviest(sliver))));
     }
     if (share(sum(noise)) > kMostNoise) refuse_noise(place(heaviest(noise)));
     const double slack = 1e-9 + 8 * kEpsilon * std::abs(log_mass);
     Tiling result{{},
                   sum([](const Tile& tile) { return tile.floor; }) - slack,
-                  log_mass + share(slivers_.log()) + slack,
-                  share(sum(far)) + share(slivers_.log())};
-    std::erase_if(tiles_, [](const Tile& tile) { return tile.log_mass == -kInfinity; });
+                  log_mass + slack,
+                  share(sum(far)) + share(sum(sliver))};
+    std::erase_if(tiles_,
+                  [](const Tile& tile) { return tile.log_mass == -kInfinity || tile.is_sliver; });
     result.tiles = std::move(tiles_);
     return result;
   }
@@ -216,8 +212,6 @@ class Tiler {
   std::deque<Tile> tiles_;
   std::priority_queue<Entry> queue_;
   std::atomic<std::uint64_t> work_ = 0;
-  LogSum slivers_;
-  Tile worst_sliver_;
 };
 
 }  // namespace

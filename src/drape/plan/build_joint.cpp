@@ -143,8 +143,8 @@ std::shared_ptr<const Model> build_factor(const Problem& problem, double effort)
   model->program = mixture_program(terms, model->variables);
   model->facts = {tiling.log_mass_lower, tiling.log_mass_upper, tiling.unproved_mass};
   finish_by_trying(model,
-                   "Raise --effort, narrow the domain, or change variables so that the "
-                   "density factors or is plainly log-concave.");
+                   "Raise --effort, narrow the domain, make ends that hold no mass infinite, or "
+                   "change variables so that the density factors or is plainly log-concave.");
   require_quiet_samples(*model, problem.log_density);
   return model;
 }

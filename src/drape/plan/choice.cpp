@@ -52,7 +52,7 @@ double gpu_sample_cost(const Model& model, bool to_device) {
 bool prefers_gpu(const Model& model, std::uint64_t count, const Draw& draw, bool to_device) {
   if (!has_kernels(model)) return false;
   if (to_device || reads_device(model, draw)) return true;
-  return repays_gpu(model, count, draw.threads, cuda::has_started()) && cuda_obstacle().empty();
+  return repays_gpu(model, count, draw.threads, cuda::has_started()) && cuda::is_ready();
 }
 
 }  // namespace

@@ -109,6 +109,8 @@ Total run_in_place(const Model& model, const Draw& draw, const Job& call, Backen
       total.add({tally, &plan, job.key});
     };
     const auto restore = [&](const Plan& plan, const Drawn& drawn, Job job) {
+      // After a fault, a GPU leaves some lower rows of a factor unwritten.
+      if (total.tally.is_faulty() && is_cuda(backend)) return false;
       if (total.tally.is_faulty()) job.count = total.tally.fault.slot - job.offset;
       const Fault fault = is_cuda(backend) ? cuda::restore(plan, drawn, job, stream)
                                            : cpu::restore(plan, drawn, job, backend);

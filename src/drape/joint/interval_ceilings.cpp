@@ -1,0 +1,113 @@
+#include "drape/joint/interval_ceilings.hpp"
+
+#include "drape/envelope/cell.hpp"
+#include "drape/formula/log_form.hpp"
+#include "drape/formula/maths.hpp"
+
+namespace drape {
+
+std::optional<double> cut_point(Domain side) {
+  const auto middle = split_point(side.low, side.high);
+  if (!middle || *middle == 0) return middle;
+  const double near = std::min(std::abs(side.low), std::abs(side.high));
+  const double far = std::max(std::abs(side.low), std::abs(side.high));
+  double size = std::abs(*middle);
+  if (near == 0 && far > 0x1p-12 && far < 0x1p12) size = far / 2;
+  // A side this thin is cut only to close in on a pole, whose sliver comes off at once.
+  if (near == 0 && far < 1e-100) size = std::min(size, 0x1p-1072);
+  if (near >= 1 && far == kFar) size = std::min(size, std::max(4 * near, near * near));
+  return std::copysign(size, *middle);
+}
+
+IntervalCeilings::IntervalCeilings(const Tape& log_density, std::span<const Interval> domain,
+                                   bool is_flat)
+    : slice_(slice_of(log_density)),
+      far_slice_(slice_of(log_form(log_density, true, domain, Overflow::kAvoidInSums).log_density)),
+      is_flat_(is_flat) {}
+
+double IntervalCeilings::top(std::span<const Interval> box, BoxEncloser& encloser) const {
+  return at_extremes(box, encloser.across(*slice_, box).back().high, encloser);
+}
+
+double IntervalCeilings::at_extremes(std::span<const Interval> box, double top,
+                                     BoxEncloser& encloser) const {
+  const auto is_extreme = [](auto& side) {
+    return side.largest_size() > 1e30 || side.largest_size() < 1e-30;
+  };
+  return std::ranges::any_of(box, is_extreme)
+             ? std::min(top, encloser.across(*far_slice_, box).back().high)
+             : top;
+}
+
+void IntervalCeilings::bound(Tile& tile, BoxEncloser& encloser) const {
+  std::array<Interval, kMaxVariables> sides;
+  for (unsigned i = 0; i < kMaxVariables; ++i) sides[i] = {tile.box[i].low, tile.box[i].high};
+  const std::span box(sides.data(), tile.variables);
+  const Interval range = encloser.across(*slice_, box).back();
+  const Interval central = encloser.middle();
+  const Gradient gradient = encloser.slopes();
+  tile.noise = central.partial ? 0 : std::min(central.width(), 1.0);
+  tile.weigh();
+  const auto consider = [&](Tile other, double log_floor) {
+    other.floor = log_floor > -700 ? maths::exp(log_floor) * (1 - 1e-12) : 0;
+    other.weigh();
+    if (other.log_mass <= tile.log_mass) tile = other;
+  };
+  Tile other = tile;
+  other.slopes = {};
+  other.log_top = at_extremes(box, range.is_undefined() ? -kInfinity : range.high, encloser);
+  consider(other, range.partial ? -kInfinity : range.low - other.log_top);
+  const bool is_smooth =
+      std::all_of(gradient.begin(), gradient.end(), [](auto& g) { return g.is_finite(); });
+  if (is_smooth && !is_flat_ && !range.partial && central.is_finite()) {
+    const Interval stray = other.set_plane(tile.middle(), central, gradient);
+    consider(other, -(central + stray).width() - 4 * kEpsilon * std::abs(other.log_top));
+  }
+  // A middle that lies on a jump is wide, but no sign of noise.
+  if (!is_smooth && tile.noise > 1e-6)
+    tile.noise = std::min(tile.noise, noise_off_centre(tile, encloser));
+  tile.gap = 1 - tile.floor;
+  choose_axes(tile, gradient);
+  tile.is_undefined =
+      range.is_undefined() || (central.is_undefined() && is_undefined_near(box, encloser));
+}
+
+double IntervalCeilings::noise_off_centre(const Tile& tile, BoxEncloser& encloser) const {
+  std::array<Interval, kMaxVariables> point;
+  for (unsigned i = 0; i < tile.variables; ++i)
+    point[i] = Interval::point(tile.box[i].low + tile.width(i) / std::sqrt(kPi + i));
+  const Interval value = encloser.at_middle(*slice_, std::span(point).first(tile.variables)).back();
+  return value.partial ? 0 : value.width();
+}
+
+bool IntervalCeilings::is_undefined_near(std::span<Interval> box, BoxEncloser& encloser) const {
+  for (Interval& side : box)
+    side = intersect(side,
+                     side.middle() + (std::abs(side.middle()) + 1e-290) * Interval{-1e-14, 1e-14});
+  return encloser.across(*slice_, box).back().is_undefined();
+}
+
+void IntervalCeilings::choose_axes(Tile& tile, const Gradient& gradient) const {
+  unsigned blind = 0;
+  unsigned vast = 0;
+  unsigned worst = 0;
+  double most = -1;
+  for (unsigned i = 0; i < tile.variables; ++i) {
+    if (!cut_point(tile.box[i])) continue;
+    const double slack =
+        (gradient[i].width() + (is_flat_ ? gradient[i].largest_size() : 0)) * tile.width(i);
+    if (!(slack < 1e6)) blind |= 1U << i;
+    const Interval side{tile.box[i].low, tile.box[i].high};
+    if (side.largest_size() > 64 * std::max(side.smallest_size(), 1.0)) vast |= 1U << i;
+    if (slack > most) {
+      most = slack;
+      worst = 1U << i;
+    }
+  }
+  // Halving a short side always seems to help, and would never let a vast one be cut.
+  if ((blind & vast) != 0 && tile.log_mass < kInfinity) blind &= vast;
+  tile.is_blind = blind != 0;
+  tile.axes = blind != 0 ? blind : worst;
+}
+
+}  // namespace drape

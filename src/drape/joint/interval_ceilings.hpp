@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+
+#include "drape/joint/tile.hpp"
+
+namespace drape {
+
+/// As `split_point`, but it tries ordinary scales first, since each needless cut here multiplies
+/// with those of the other axes.
+std::optional<double> cut_point(Domain side);
+
+/// Proves the ceiling of one tile by interval arithmetic.
+class IntervalCeilings {
+ public:
+  /// With `is_flat`, no ceiling slopes.
+  IntervalCeilings(const Tape& log_density, std::span<const Interval> domain, bool is_flat);
+
+  /// Keeps the tile's own plane, a flat one or the mean-value one, whichever holds least.
+  void bound(Tile& tile, BoxEncloser& encloser) const;
+
+  /// The log of a flat ceiling.
+  double top(std::span<const Interval> box, BoxEncloser& encloser) const;
+
+ private:
+  /// Lowers `top` for a box in which the formula may overflow.
+  double at_extremes(std::span<const Interval> box, double top, BoxEncloser& encloser) const;
+  double noise_off_centre(const Tile& tile, BoxEncloser& encloser) const;
+  bool is_undefined_near(std::span<Interval> box, BoxEncloser& encloser) const;
+  /// The axis that adds most to the slack, or all those along which slopes say nothing.
+  void choose_axes(Tile& tile, const Gradient& gradient) const;
+
+  SlicePointer slice_;
+  /// The same function, for where a polynomial in it overflows.
+  SlicePointer far_slice_;
+  bool is_flat_;
+};
+
+}  // namespace drape

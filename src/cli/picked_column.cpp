@@ -10,7 +10,7 @@ PickedColumn::PickedColumn(const std::string& text, const std::string& name,
                            std::string_view option) {
   const ColumnSource source(text);
   path = source.path;
-  reader = ColumnReader::open(path);
+  reader = ColumnReader::open(path, {.names = {source.column.value_or(name)}});
   if (source.column) {
     column = reader->pick(*source.column);
   } else if (const auto named = reader->find(name)) {

@@ -22,6 +22,14 @@ constexpr std::array<std::string_view, 5> kNames{"linear", "step", "log-log", "l
 /// Edges that differ by less than this share of a bin's width are one edge, written twice.
 constexpr double kSameEdge = 1e-6;
 
+/// Whether two bins are equally wide, but for edges that were written with six digits. That excuses
+/// no more than a thousandth of a width.
+bool are_equally_wide(Domain a, Domain b) {
+  const double width = a.high - a.low;
+  const double rounding = 2e-5 * std::max({-a.low, a.high, -b.low, b.high});
+  return std::abs(b.high - b.low - width) <= std::min(rounding, 1e-3 * width);
+}
+
 std::string axis_name(const Axes& axes, std::size_t k) {
   return axes.size() == 1 ? "x" : fmt::format("axis {}", k + 1);
 }
@@ -203,7 +211,7 @@ Table Table::bins(std::span<const double> lows, std::span<const double> highs,
     }
     edges.push_back(highs[row]);
     own.push_back(values[row]);
-    are_even = are_even && std::abs(width - (highs[0] - lows[0])) <= kSameEdge * width;
+    are_even = are_even && are_equally_wide({lows[row], highs[row]}, {lows[0], highs[0]});
   }
   if (!meaning && !are_even) {
     throw Refusal(

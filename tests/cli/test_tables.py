@@ -6,9 +6,9 @@ from program import ProgramTest
 CURVE = "x,y\n0,1\n1,3\n4,0\n"
 
 
-def npy(shape, values, fortran=False):
-    header = f"{{'descr': '<f8', 'fortran_order': {fortran}, 'shape': {shape}, }}\n".encode()
-    numbers = struct.pack(f"<{len(values)}d", *values)
+def npy(shape, values, fortran=False, kind="f"):
+    header = f"{{'descr': '<{kind}8', 'fortran_order': {fortran}, 'shape': {shape}, }}\n".encode()
+    numbers = struct.pack(f"<{len(values)}{'d' if kind == 'f' else 'q'}", *values)
     return b"\x93NUMPY\x01\x00" + struct.pack("<H", len(header)) + header + numbers
 
 
@@ -30,6 +30,8 @@ class Tables(ProgramTest):
         wide = self.holding("wide.txt", "run;flux;E (keV)\na;0,0;4\nb;3,0;1\nc;1,0;0\n")
         for words in (
             ("--table", self.holding("bare.csv", "0,1\n1,3\n4,0\n")),
+            ("--table", self.holding("pandas.csv", ",x,y\n0,0,1\n1,1,3\n2,4,0\n")),
+            ("--table", self.holding("series.csv", ",y\n0,1\n1,3\n4,0\n")),
             (f"--table={wide}", "--columns", "e,2"),
             ("--table", self.holding("a.npy", npy((3, 2), [0, 1, 4, 1, 3, 0], fortran=True))),
             ("--table", self.holding("y.npy", npy((3,), [1, 3, 0])), "--axis", "a.csv:x"),
@@ -80,6 +82,8 @@ class Tables(ProgramTest):
             ("0,2,1\n1,3,1\n", "line 2: the bin from 1 to 3 overlaps"),
             ("0,1,5\n1,10,1\n", "--as counts"),
             ("y,x\n5,0\n1,2\n", "Give their order with --columns"),
+            ("x,y,err\n0,1,1\n1,2,1.4\n", "Give their order with --columns"),
+            ("id,t,flux\n0,1,1\n1,2,1.4\n", "may be bins"),
             ("1,2,3,4\n5,6,7,8\n", "--columns"),
         ):
             self.assertIn(says, self.refusal("--table", self.holding("bad.csv", text)))
@@ -112,6 +116,40 @@ class Tables(ProgramTest):
         self.assertIn(
             "decimal comma", self.refusal("--weights", self.holding("d.csv", "0,25\n0,5\n"))
         )
-        self.assertIn(
-            "1 blank", self.sample("--weights", self.holding("g.txt", "1\n\n2\n"), "-n", 1).stderr
-        )
+
+    def test_weights_that_would_be_misread_are_refused(self):
+        for contents, says in (
+            ("value,weight\n10,True\n20,False\n", "holds 'True'"),
+            ("value,weight\n10,high\n20,low\n", "column 2 is named like it"),
+            ("1\n\n2\n", "line 2: this row is empty"),
+            ("weight\n\n1\n2\n", "line 2: this row is empty"),
+            ("1\n" * 600 + "\n2\n", "line 601: this row is empty"),
+            ("v,w\n1,1\n9007199254740993,1\n", "line 3: whole values of 2^53"),
+            (npy((1, 2), [2**53 + 1, 1], kind="i"), "row 0 (counting from 0): whole values"),
+        ):
+            self.assertIn(says, self.refusal("--weights", self.holding("w", contents)))
+
+    def test_weights_keep_their_indexes(self):
+        clean = self.rows("--weights", self.holding("w", "1\n3\n"))
+        for text in (
+            "\n1\n# more\n3\n\n",
+            "1\r\r\n3\r\r\n",
+            "Na,1\n\nK,3\n,\n",
+            '"","x"\n"1",1\n"2",3\n',
+        ):
+            self.assertEqual(self.rows("--weights", self.holding("w", text)), clean, text)
+        self.rows("--weights", self.holding("w", "v,w\n2e30,9007199254740993\n"))
+
+    def test_a_grid_keeps_its_rows_and_columns(self):
+        axes = ("--axis", "0:1", "--axis", "0:1")
+        clean = self.rows("--table", self.holding("g", "0,0\n0,1\n"), *axes)
+        for text in ('"","V1","V2"\n"1",0,0\n"2",0,1\n', ",0,1\n0,0,0\n\n1,0,1\n"):
+            self.assertEqual(self.rows("--table", self.holding("g", text), *axes), clean)
+        for text in (",\n1,2\n1,3\n", "1,2\n,\n1,3\n", "1,2\n1,3\n,\n"):
+            self.assertIn("row is empty", self.refusal("--table", self.holding("g", text), *axes))
+
+    def test_bins_are_equal_in_spite_of_rounded_edges(self):
+        rows = "".join(f"{i / 30:g},{(i + 1) / 30:g},1\n" for i in range(30))
+        self.rows("--table", self.holding("b", "bin_low,bin_high,n\n" + rows))
+        uneven = self.holding("b", "1000000,1000001,1\n1000001,1000003,1\n")
+        self.assertIn("differ in width", self.refusal("--table", uneven))

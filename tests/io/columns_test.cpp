@@ -39,6 +39,7 @@ TEST_F(TextFile, EveryWayOfSavingGivesTheSameColumns) {
   for (const char* text : {
            "x,y\n1.5,-2\n0.001,40\n",
            "x;y\r\n1,5;-2\r\n0,001;40",
+           "x,y\r\r\n1.5,-2\r\r\n0.001,40\r\r\n",
            "x\ty\r1,5\t-2\r0,001\t40\r",
            "  x     y\n  1,5  -2\n 0,001\t 40  \n",
            "\xEF\xBB\xBF\"x\",\"y\"\n\"1,5\",\"-2\"\n\"0,001\",\"40\"\n",
@@ -89,7 +90,9 @@ TEST_F(TextFile, APointAmongSemicolonsMayGroupThousands) {
 
 TEST_F(TextFile, OnlyColumnsOfWordsArePassedOver) {
   EXPECT_EQ(read_columns(holding("id,x,note\na,1.5,\nb,2,hot\n")).values, (Values{{1.5, 2}}));
-  for (const std::string cell : {"12%", "NA", "", "$3"})
+  EXPECT_EQ(read_columns(holding("Na,1.5\nK,2\nNone,3\n")).values, (Values{{1.5, 2, 3}}));
+  EXPECT_EQ(read_columns(holding("yes,1.5\nno,2\n")).values, (Values{{1.5, 2}}));
+  for (const std::string cell : {"True", "12%", "NA", "", "$3"})
     expect_refusal("x,y\n1.5," + cell, "line 2: ");
 }
 
@@ -106,6 +109,55 @@ TEST_F(TextFile, NoBadRowIsDropped) {
   expect_refusal("1.5x\n2\n3\n", "line 1: ");
   expect_refusal("k\n1\n\"\"\n3\n", "line 3: column 1 is empty");
   expect_refusal("k\n1\n2\nk\n3\n", "line 4: column 1 holds 'k'");
+}
+
+TEST_F(TextFile, ADamagedFirstRowIsNoHeader) {
+  for (const std::string bad : {"apple,", "apple,unknown", "apple,3kg", "apple", "apple,a,b"}) {
+    for (const Names& wanted : {Names{}, Names{"weight"}}) {
+      expect_refusal("name,weight\n" + bad + "\npear,3\nfig,1\n", "line 2: ", wanted);
+      expect_refusal("name,weight\n\n" + bad + "\npear,3\nfig,1\n", "line 3: ", wanted);
+    }
+    expect_refusal("name,size\n" + bad + "\npear,3\nfig,1\n", "line 2: ");
+  }
+  expect_refusal("apple,\npear,3\nfig,1\n", "line 1: ");
+  expect_refusal("apple,$2\npear,3\nfig,1\n", "line 1: ");
+  expect_refusal("iso,x,y\nA,,\nB,1,2\nC,2,1", "line 2: ");
+  expect_refusal("size\nunknown\n3\n1\n", "line 2: ");
+}
+
+TEST_F(TextFile, TitlesAndUnitsAreNoRows) {
+  for (const std::string top :
+       {"name,size\n,grams", "name,size\n-,kg", "name,size\nUnit,kg", "name,size\n----,----",
+        "Fruit,\nname,size", "Fruit, by size\n\nname,size"}) {
+    const Columns columns = read_columns(holding(top + "\npear,3\nfig,1\n"));
+    EXPECT_EQ(columns.values, (Values{{3, 1}})) << top;
+    EXPECT_EQ(columns.names, Names{"size"}) << top;
+  }
+  for (const std::string top :
+       {"size\nkg", "size\n(stone)", "All the fruit\nsize", "Fruit\nweight"})
+    EXPECT_EQ(read_columns(holding(top + "\n3\n1\n")).values, (Values{{3, 1}})) << top;
+  EXPECT_EQ(read_columns(holding("Fruit\nsize\n3\n1\n"), {"size"}).values, (Values{{3, 1}}));
+}
+
+TEST_F(TextFile, AnIndexWithNoNameIsPassedOver) {
+  for (const char* text :
+       {",a,b\n0,5,6\n1,7,8\n", "Unnamed: 0,a,b\n0,5,6\n1,7,8\n", "   a  b\n0  5  6\n1  7  8\n",
+        "\"\",\"a\",\"b\"\n\"1\",5,6\n\"2\",7,8\n", "\"a\" \"b\"\n\"1\" 5 6\n\"2\" 7 8\n",
+        ",a,b\nFiat 128,5,6\nVolvo 142E,7,8\n", ",a,b\n0,5,6\n1,7,8\n,,\n"})
+    EXPECT_EQ(read_columns(holding(text)).values, (Values{{5, 7}, {6, 8}})) << text;
+  expect_refusal(",a,b\n3,5,6\n9,7,8\n", "has no name");
+  expect_refusal(",a\n1,5\n2,7\n", "has no name");
+}
+
+TEST_F(TextFile, ANameThatIsAskedForShowsTheHeader) {
+  EXPECT_EQ(read_columns(holding("wl,300,400\n1,2,3\n4,5,6\n"), {"wl", "400"}).values,
+            (Values{{1, 4}, {3, 6}}));
+  EXPECT_EQ(read_columns(holding("wl,1,2\n1,2,3\n4,5,6\n"), {"wl", "2"}).values,
+            (Values{{1, 4}, {3, 6}}));
+  EXPECT_EQ(read_columns(holding("land,2019,2020\na,1,2\nb,3,4\n"), {"2020"}).values,
+            (Values{{2, 4}}));
+  EXPECT_EQ(read_columns(holding("a,2\nb,3\n"), {"2"}).values, (Values{{2, 3}}));
+  expect_refusal("wl,300,400\n1,2,3\n4,5,6\n", "pick columns by its names");
 }
 
 TEST_F(TextFile, OtherFilesAreRefused) {

@@ -66,6 +66,15 @@ bool matches_loosely(std::string_view header, std::string_view name) {
   return lower_case(trimmed(header.substr(0, header.find_first_of("([")))) == lower_case(name);
 }
 
+bool is_among(std::string_view cell, std::initializer_list<std::string_view> names) {
+  return std::ranges::any_of(names, [&](auto name) { return matches_loosely(cell, name); });
+}
+
+bool names_weights(std::string_view header) {
+  return is_among(header,
+                  {"weight", "weights", "count", "counts", "probability", "prob", "pdf", "y"});
+}
+
 void split_cells(std::string_view line, char separator, std::vector<std::string>& cells) {
   const bool by_blanks = separator == ' ';
   boost::escaped_list_separator<char> next_cell("", by_blanks ? " \t" : std::string(1, separator),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,6 +17,12 @@ std::string lower_case(std::string_view text);
 
 /// Whether `header` is `name`, but for case and a unit in brackets.
 bool matches_loosely(std::string_view header, std::string_view name);
+
+/// Whether `cell` matches any of `names` in that way.
+bool is_among(std::string_view cell, std::initializer_list<std::string_view> names);
+
+/// Whether `header` is a usual name for a density or for weights.
+bool names_weights(std::string_view header);
 
 /// Replaces `cells` with those of `line`, trimmed and without their quotes. A space as the
 /// separator stands for any run of spaces and tabs.

@@ -32,8 +32,8 @@ bool ColumnSource::exists() const {
   return std::filesystem::exists(path, error);
 }
 
-std::unique_ptr<ColumnReader> ColumnReader::open(const std::string& path, Commas commas) {
-  auto reader = open_any(path, commas);
+std::unique_ptr<ColumnReader> ColumnReader::open(const std::string& path, const Hints& hints) {
+  auto reader = open_any(path, hints);
   if (reader->dimensions() <= 2) return reader;
   throw Refusal(
       fmt::format("{}: the array has {} dimensions, not 1 or 2. Only a --table may have more, with "
@@ -42,10 +42,10 @@ std::unique_ptr<ColumnReader> ColumnReader::open(const std::string& path, Commas
 }
 
 Array read_array(const std::string& path, std::size_t most, Commas commas) {
-  return ColumnReader::open_any(path, commas)->read_array(most);
+  return ColumnReader::open_any(path, {commas})->read_array(most);
 }
 
-std::unique_ptr<ColumnReader> ColumnReader::open_any(const std::string& path, Commas commas) {
+std::unique_ptr<ColumnReader> ColumnReader::open_any(const std::string& path, const Hints& hints) {
   std::error_code error;
   const auto status = std::filesystem::status(path, error);
   if (!error && !std::filesystem::is_regular_file(status)) {
@@ -60,7 +60,7 @@ std::unique_ptr<ColumnReader> ColumnReader::open_any(const std::string& path, Co
   if (start == kNpyMagic) return open_npy(path, std::move(file));
   file.clear();
   file.seekg(0);
-  return open_text(path, std::move(file), commas);
+  return open_text(path, std::move(file), hints);
 }
 
 std::optional<std::size_t> ColumnReader::find(std::string_view name) const {
@@ -84,20 +84,28 @@ std::optional<std::size_t> ColumnReader::find(std::string_view name) const {
 std::size_t ColumnReader::pick(std::string_view name_or_number) const {
   std::size_t number = 0;
   const char* const end = name_or_number.data() + name_or_number.size();
-  if (std::from_chars(name_or_number.data(), end, number).ptr == end) {
-    if (number >= 1 && number <= width_) return number - 1;
-  } else if (const auto column = find(name_or_number)) {
-    return *column;
+  const bool is_number = std::from_chars(name_or_number.data(), end, number).ptr == end;
+  if (!is_number || has_numbers_for_names_) {
+    if (const auto column = find(name_or_number)) return *column;
   }
+  if (is_number && number >= 1 && number <= width_) return number - 1;
   throw Refusal(fmt::format("{} has no column '{}': it has {}, numbered from 1", path_,
                             name_or_number, contents()));
 }
 
-std::vector<std::size_t> ColumnReader::pick_all(const std::vector<std::string>& wanted) const {
+std::vector<std::size_t> ColumnReader::pick_all(const std::vector<std::string>& wanted,
+                                                std::size_t fewest) const {
   std::vector<std::size_t> picked;
   for (std::size_t column = 0; wanted.empty() && column < width_; ++column) {
     if (!word_columns_.contains(column)) picked.push_back(column);
   }
+  if (index_ == Index::kUnknown && picked.size() > fewest) {
+    throw Refusal(fmt::format(
+        "{}: the first of its {} has no name, so its numbers may label the rows or be data.\nPick "
+        "the columns to read, or save the file without its row labels.",
+        path_, contents()));
+  }
+  if (index_ == Index::kRowNumbers && picked.size() > fewest) picked.erase(picked.begin());
   for (const std::string& column : wanted) picked.push_back(pick(column));
   return picked;
 }
@@ -126,11 +134,28 @@ Array ColumnReader::read_array(std::size_t most) {
   const std::size_t width = picked.size();
   read(picked, most / width + 1, columns);
   require_at_most(columns.rows() * width, most);
+  // Empty lines often end a file, but bare separators there may be the last row of a grid.
+  require_no_blank_above(width_ > 1 ? UINT64_MAX : columns.lines.back());
   Array array{{columns.rows()}, std::vector<double>(columns.rows() * width)};
   if (width > 1) array.shape.push_back(width);
   for (std::size_t i = 0; i < array.values.size(); ++i)
     array.values[i] = columns.values[i % width][i / width];
   return array;
+}
+
+void ColumnReader::require_no_blank_above(std::uint64_t line) const {
+  if (blank_row_.value_or(line) >= line) return;
+  refuse(*blank_row_,
+         "this row is empty, and to pass over it would change the other rows' positions.\nFill it "
+         "in, or remove it if it is not a row.");
+}
+
+void ColumnReader::require_exact_integers(std::size_t column) const {
+  const auto found = long_integers_.find(column);
+  if (found == long_integers_.end()) return;
+  refuse(found->second,
+         "whole values of 2^53 or more would be rounded.\nSample their indexes instead: pick the "
+         "weights alone with --columns.");
 }
 
 void ColumnReader::require_at_most(std::uint64_t numbers, std::size_t most) const {
@@ -143,7 +168,7 @@ void ColumnReader::refuse(std::uint64_t line, std::string_view cause) const {
 }
 
 Columns read_columns(const std::string& path, const std::vector<std::string>& wanted) {
-  const auto reader = ColumnReader::open(path);
+  const auto reader = ColumnReader::open(path, {.names = wanted});
 
   Columns columns;
   reader->read(reader->pick_all(wanted), SIZE_MAX, columns);

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -42,6 +44,21 @@ enum class Commas : std::uint8_t {
   kSeparateKeys,
 };
 
+/// What a reader is told of a text file beforehand.
+struct Hints {
+  Commas commas = Commas::kUnknown;
+  /// Columns that will be asked for. A line that has one of these names is the header.
+  std::vector<std::string> names = {};
+};
+
+/// What the first column is, where the header gives it no name.
+enum class Index : std::uint8_t {
+  kNone,
+  kRowNumbers,
+  /// Other numbers, which may label the rows or be data.
+  kUnknown,
+};
+
 /// FILE or FILE:COLUMN. A file's own name may hold a colon.
 struct ColumnSource {
   explicit ColumnSource(const std::string& text);
@@ -55,8 +72,7 @@ struct ColumnSource {
 /// the file. Whatever is wrong or ambiguous is a `Refusal` that names the file and the place.
 class ColumnReader {
  public:
-  static std::unique_ptr<ColumnReader> open(const std::string& path,
-                                            Commas commas = Commas::kUnknown);
+  static std::unique_ptr<ColumnReader> open(const std::string& path, const Hints& hints = {});
   ColumnReader(const ColumnReader&) = delete;
   ColumnReader& operator=(const ColumnReader&) = delete;
   virtual ~ColumnReader() = default;
@@ -68,6 +84,14 @@ class ColumnReader {
 
   bool has_guessed_commas() const { return has_guessed_commas_; }
 
+  bool has_header() const { return !headers_.empty(); }
+
+  /// Whether `test` holds for what any line of the header has above that column.
+  template <class Test>
+  bool is_headed(std::size_t column, Test test) const {
+    return std::ranges::any_of(headers_, [&](const auto& names) { return test(names[column]); });
+  }
+
   /// The column that the header calls `name`. Failing an exact match, case and a unit in brackets
   /// are ignored.
   std::optional<std::size_t> find(std::string_view name) const;
@@ -75,8 +99,10 @@ class ColumnReader {
   /// The column with that name, or that number from 1.
   std::size_t pick(std::string_view name_or_number) const;
 
-  /// Each of those; if there are none, every column but those of words alone.
-  std::vector<std::size_t> pick_all(const std::vector<std::string>& wanted) const;
+  /// Each of those. If there are none, every column but those of words alone, and but an index if
+  /// that leaves the `fewest` that are needed.
+  std::vector<std::size_t> pick_all(const std::vector<std::string>& wanted,
+                                    std::size_t fewest = 1) const;
 
   /// For messages: "3 columns (x, y, z)".
   std::string contents() const;
@@ -91,10 +117,18 @@ class ColumnReader {
   /// Passes over that many rows of the `picked` columns.
   virtual void skip(std::span<const std::size_t> picked, std::uint64_t rows) = 0;
 
+  /// For rows that are told apart by position. Refuses a blank row that was passed over above
+  /// `line`, if it may be a row of empty cells.
+  void require_no_blank_above(std::uint64_t line) const;
+
+  /// Refuses an integer, read from that column, that is too large for doubles to tell from the
+  /// next.
+  void require_exact_integers(std::size_t column) const;
+
  protected:
   friend Array read_array(const std::string& path, std::size_t most, Commas commas);
 
-  static std::unique_ptr<ColumnReader> open_any(const std::string& path, Commas commas);
+  static std::unique_ptr<ColumnReader> open_any(const std::string& path, const Hints& hints);
   virtual std::size_t dimensions() const { return 2; }
   virtual Array read_array(std::size_t most);
 
@@ -108,7 +142,13 @@ class ColumnReader {
   std::size_t width_ = 0;
   std::size_t heading_lines_ = 0;
   bool has_guessed_commas_ = false;
+  bool has_numbers_for_names_ = false;
+  Index index_ = Index::kNone;
   std::set<std::size_t> word_columns_;
+  /// The first line that may be a row of empty cells.
+  std::optional<std::uint64_t> blank_row_;
+  /// By column, the first line with an integer of 2^53 or more in size.
+  std::map<std::size_t, std::uint64_t> long_integers_;
   /// The lines that may name the columns, the likeliest first; each has `width_` names.
   std::vector<std::vector<std::string>> headers_;
 };

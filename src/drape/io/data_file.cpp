@@ -22,16 +22,15 @@ std::set<std::string_view> names_in(std::string_view formula) {
 }
 
 void add_file(const std::string& path, const std::set<std::string_view>& wanted, Data& data) {
-  const auto reader = ColumnReader::open(path);
+  const auto reader = ColumnReader::open(path, {.names = {wanted.begin(), wanted.end()}});
   std::vector<std::string_view> names;
   std::vector<std::size_t> picked;
-  Columns columns;
   for (const std::string_view name : wanted) {
     const auto index = reader->find(name);
     if (!index) continue;
     // `find` ignores case, but in a formula `m` and `M` are two names.
-    reader->read(std::span(&*index, 1), 0, columns);
-    if (!columns.names[0].starts_with(name)) continue;
+    if (!reader->is_headed(*index, [&](const auto& header) { return header.starts_with(name); }))
+      continue;
     names.push_back(name);
     picked.push_back(*index);
   }
@@ -40,6 +39,7 @@ void add_file(const std::string& path, const std::set<std::string_view>& wanted,
         "the formula uses no column of {}, which has {}.\nA header line names the columns.", path,
         reader->contents()));
   }
+  Columns columns;
   reader->read(picked, kMaxRows + 1, columns);
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (data.emplace(names[i], std::move(columns.values[i])).second) continue;

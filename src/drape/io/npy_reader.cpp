@@ -9,6 +9,7 @@
 #include <filesystem>
 
 #include "drape/base.hpp"
+#include "drape/envelope/discrete.hpp"
 #include "drape/error.hpp"
 #include "drape/io/array_order.hpp"
 #include "drape/io/cells.hpp"
@@ -198,6 +199,8 @@ class NpyReader final : public ColumnReader {
     const std::uint64_t top = start_ + type_.size * column * (is_by_column_ ? rows_ : 1);
     read_numbers(top + next_ * stride, stride, values);
     for (std::size_t row = 0; row < values.size(); ++row) {
+      if (type_.kind != 'f' && std::abs(values[row]) >= kWidestWhole)
+        long_integers_.try_emplace(column, next_ + row);
       if (std::isfinite(values[row])) continue;
       refuse(next_ + row, not_finite(std::isnan(values[row]) ? "NaN" : "infinity", column));
     }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "drape/error.hpp"
@@ -28,10 +27,13 @@ auto naming(const std::string& path, Place place, Make make) {
   }
 }
 
-bool names_weights(const std::string& header) {
-  constexpr std::array<std::string_view, 8> kNames = {"weight",      "weights", "count", "counts",
-                                                      "probability", "prob",    "pdf",   "y"};
-  return std::ranges::any_of(kNames, [&](auto name) { return matches_loosely(header, name); });
+/// A test of whether a header has one of `parts` in it.
+auto has_any(std::vector<std::string_view> parts) {
+  return [parts = std::move(parts)](const std::string& header) {
+    return std::ranges::any_of(parts, [text = lower_case(header)](auto part) {
+      return text.find(part) != std::string::npos;
+    });
+  };
 }
 
 /// The rows of some columns, with the reader that knows their places.
@@ -39,8 +41,9 @@ struct Rows : Columns {
   /// From `fewest` to `fewest` + 1 columns are `wanted`, for the reason that `use` gives.
   Rows(const std::string& file, const std::vector<std::string>& wanted, Commas commas,
        std::size_t fewest, std::size_t most_rows, std::string_view use)
-      : path(file), reader(ColumnReader::open(file, commas)) {
-    const std::vector<std::size_t> picked = reader->pick_all(wanted);
+      : path(file),
+        reader(ColumnReader::open(file, {commas, wanted})),
+        picked(reader->pick_all(wanted, fewest)) {
     if (picked.size() < fewest || picked.size() > fewest + 1) {
       const std::string found = wanted.empty() ? "it has " + reader->contents()
                                                : fmt::format("--columns gives {}", wanted.size());
@@ -49,12 +52,31 @@ struct Rows : Columns {
     reader->read(picked, most_rows + 1, *this);
     if (rows() > most_rows)
       throw Refusal(fmt::format("{} has more rows than the limit of {}", path, most_rows));
-    if (wanted.empty() && names_weights(names.front()) && !names_weights(names.back())) {
+    if (wanted.empty()) require_density_last();
+  }
+
+  void require_density_last() const {
+    if (reader->is_headed(picked.back(), names_weights)) return;
+    for (std::size_t column = 0; column < reader->width(); ++column) {
+      if (!reader->is_headed(column, names_weights)) continue;
       throw Refusal(fmt::format(
-          "{}: the last column, '{:.60}', would be read as the density, but '{:.60}' looks like "
+          "{}: of its {}, column {} would be read as the density, but column {} is named like "
           "it.\nGive their order with --columns, the density or weight last.",
-          path, names.back(), names.front()));
+          path, reader->contents(), picked.back() + 1, column + 1));
     }
+  }
+
+  /// A curve with a third column can have just the numbers of bins, so a header must say which it
+  /// is.
+  void require_named_edges() const {
+    if (!reader->has_header() ||
+        (reader->is_headed(picked[0], has_any({"lo", "min", "left", "from", "start", "begin"})) &&
+         reader->is_headed(picked[1], has_any({"hi", "max", "right", "to", "end", "stop", "up"}))))
+      return;
+    throw Refusal(fmt::format(
+        "it has {}, which may be bins (low, high, value) or a curve and something else.\nFor bins, "
+        "say --as histogram or --as counts; for a curve, pick its two with --columns.",
+        reader->contents()));
   }
 
   template <class Make>
@@ -65,6 +87,7 @@ struct Rows : Columns {
 
   std::string path;
   std::unique_ptr<ColumnReader> reader;
+  std::vector<std::size_t> picked;
 };
 
 std::optional<Bins> bins_of(const TableFile& file) {
@@ -108,6 +131,7 @@ Table from_rows(const TableFile& file) {
             "For a grid, give each of its axes with --axis.");
   std::vector<std::vector<double>>& columns = rows.values;
   return rows.checked([&] {
+    if (columns.size() == 3 && file.columns.empty() && !file.meaning) rows.require_named_edges();
     if (file.refuses_negatives) require_not_negative(columns.back(), "the value");
     if (columns.size() == 3) return from_bins(file, columns);
     if (is_binned(file)) {
@@ -203,18 +227,16 @@ WeightList read_weights(const std::string& path, const std::vector<std::string>&
             kMaxWeights, "weights need one, or two (value, weight).\nPick them with --columns.");
   rows.checked([&] { require_not_negative(rows.values.back(), "the weight"); });
   WeightList list{std::move(rows.values.back()), {}, {}};
-  if (rows.values.size() == 2) list.values = std::move(rows.values.front());
+  if (rows.values.size() == 2) {
+    rows.reader->require_exact_integers(rows.picked.front());
+    list.values = std::move(rows.values.front());
+  } else {
+    rows.reader->require_no_blank_above(rows.lines.back());
+  }
   if (rows.reader->has_guessed_commas()) {
     list.notes = fmt::format(
         "the commas of {} were read as value,weight; for decimal commas, add a header line\n",
         path);
-  }
-  // In one column, a missing weight cannot be told from a blank row, and shifts the later indexes.
-  const std::uint64_t gaps = rows.lines.back() - rows.lines.front() + 1 - rows.rows();
-  if (list.values.empty() && gaps > 0) {
-    list.notes =
-        fmt::format("no index goes with the {} blank or comment line{} among the rows of {}\n",
-                    gaps, gaps == 1 ? "" : "s", path);
   }
   return list;
 }

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <utility>
 
+#include "drape/envelope/discrete.hpp"
 #include "drape/error.hpp"
 #include "drape/io/cells.hpp"
 #include "drape/io/layout.hpp"
@@ -45,7 +47,7 @@ void mark_comment(Line& line) {
 
 class TextReader final : public ColumnReader {
  public:
-  TextReader(const std::string& path, std::ifstream file, Commas commas)
+  TextReader(const std::string& path, std::ifstream file, const Hints& hints)
       : ColumnReader(path), file_(std::move(file)) {
     std::size_t bytes = 0;
     while (opening_.size() < kOpeningLines && bytes < kOpeningBytes && read_line()) {
@@ -54,12 +56,17 @@ class TextReader final : public ColumnReader {
       opening_.push_back(line_);
       bytes += line_.is_comment ? 0 : line_.text.size();
     }
-    Layout layout = find_layout(path, opening_, commas);
+    Layout layout = find_layout(path, opening_, hints);
+    has_numbers_for_names_ = layout.has_numbers_for_names;
+    index_ = layout.index;
     has_guessed_commas_ = layout.has_guessed_commas;
     separator_ = layout.separator;
     width_ = layout.width;
     word_columns_ = std::move(layout.word_columns);
     headers_ = std::move(layout.headers);
+    for (const auto& [line, is_separated] : std::exchange(opening_blanks_, {})) {
+      if (line > layout.last_heading) note_blank(line, is_separated);
+    }
     for (; next_ < layout.first_row; ++next_) heading_lines_ += opening_[next_].is_comment ? 0 : 1;
   }
 
@@ -89,6 +96,8 @@ class TextReader final : public ColumnReader {
       }
       line_.text.push_back(static_cast<char>(c));
     }
+    // A CRLF that was written in text mode on Windows has two CRs.
+    if (c == '\r' && bytes.sgetc() == '\r' && bytes.snextc() != '\n') bytes.sungetc();
     if (c == '\r' && bytes.sgetc() == '\n') bytes.sbumpc();
     if (line_.text.starts_with(kByteOrderMark)) line_.text.erase(0, kByteOrderMark.size());
     return true;
@@ -99,8 +108,19 @@ class TextReader final : public ColumnReader {
     while (read_any_line()) {
       mark_comment(line_);
       if (trimmed(line_.text).find_first_not_of(",;|\t \x1A") != std::string::npos) return true;
+      if (!line_.is_comment)
+        note_blank(line_.number, line_.text.find_first_of(",;|\t") != std::string::npos);
     }
     return false;
+  }
+
+  /// Only in a file of one column is a row of empty cells written with no separator.
+  void note_blank(std::uint64_t line, bool is_separated) {
+    if (width_ == 0) {
+      if (opening_blanks_.size() < kOpeningBytes) opening_blanks_.emplace_back(line, is_separated);
+    } else if (!blank_row_ && (is_separated || width_ == 1)) {
+      blank_row_ = line;
+    }
   }
 
   bool next_row() {
@@ -156,6 +176,9 @@ class TextReader final : public ColumnReader {
     const std::string& cell = cells_[column];
     const std::optional<double> value = read_number(cell);
     if (!value || !std::isfinite(*value)) refuse(line_.number, not_finite(cell, column));
+    // 2^53 has 16 digits.
+    if (std::abs(*value) >= kWidestWhole && cell.find_first_not_of("+-0123456789") >= 16)
+      long_integers_.try_emplace(column, line_.number);
     note_any_comma(cell);
     note_any_point(cell);
     if (comma_.number != 0 && point_.number != 0) {
@@ -193,6 +216,8 @@ class TextReader final : public ColumnReader {
   /// The lines that were read to find the layout, and the next of them to use.
   std::vector<Line> opening_;
   std::size_t next_ = 0;
+  /// The blank lines among those, kept until the layout is known.
+  std::vector<std::pair<std::uint64_t, bool>> opening_blanks_;
   char separator_ = ',';
 
   Line line_;
@@ -207,8 +232,8 @@ class TextReader final : public ColumnReader {
 }  // namespace
 
 std::unique_ptr<ColumnReader> open_text(const std::string& path, std::ifstream file,
-                                        Commas commas) {
-  return std::make_unique<TextReader>(path, std::move(file), commas);
+                                        const Hints& hints) {
+  return std::make_unique<TextReader>(path, std::move(file), hints);
 }
 
 }  // namespace drape

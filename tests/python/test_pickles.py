@@ -37,6 +37,11 @@ def test_a_pickle_gives_the_same_samples():
         assert np.array_equal(draw(pickle.loads(pickle.dumps(sampler))), draw(sampler))
 
 
+def test_a_table_of_steps_keeps_its_jumps():
+    sampler = Sampler(Table([0, 1, 1, 2], [1, 2, 3, 4], "step"))
+    assert np.array_equal(draw(pickle.loads(pickle.dumps(sampler))), draw(sampler))
+
+
 def test_a_pickle_does_not_see_later_changes_to_arrays():
     weights = np.array([1.0, 2.0])
     sampler = Sampler.from_weights(weights)

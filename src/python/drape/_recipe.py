@@ -98,7 +98,8 @@ def domains_of(density: Any, domain: Any, taken: set[str]) -> list[tuple[str, st
     names = _own_names(density, taken)
     if isinstance(domain, Mapping):
         pairs = {str(name): pair for name, pair in domain.items()}
-        if set(pairs) < set(names):
+        # A table takes its arguments by position, so its own names keep their order.
+        if set(pairs) < set(names) or (isinstance(density, Table) and set(pairs) == set(names)):
             pairs = dict.fromkeys(names, (None, None)) | pairs
         return [(name, *_ends(pair)) for name, pair in pairs.items()]
     if domain is None and names and _symbolic.is_symbolic(density):

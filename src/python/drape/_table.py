@@ -123,7 +123,10 @@ class Table:
     def __setstate__(self, state: dict[str, Any]) -> None:
         axes, values, rule = state["axes"], state["values"], state["interpolate"]
         self._may_hold_logs = state["may_hold_logs"]
-        if rule == "step":
+        if rule != "step":
+            self._core = _core.Table.grid(axes, values, rule)
+        elif np.all(np.diff(axes[0]) > 0):
             self._core = _core.Table.histogram(axes, values, False)
         else:
-            self._core = _core.Table.grid(axes, values, rule)
+            # Only a curve may repeat an x. Its last y is not used, and was not kept.
+            self._core = _core.Table.grid(axes, np.append(values, 0.0), rule)

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <random>
 #include <utility>
 
@@ -129,6 +130,64 @@ TEST(Check, TellsDiscreteLawsApart) {
             kFalseAlarm);
   EXPECT_LT(fit_of(Distribution(Weights{Samples{1, 3, 0.01}, values}), picks).worst().odds,
             kFalseAlarm);
+}
+
+/// `outcome` takes a uniform number.
+Samples drawn_as(const auto& outcome) {
+  Samples samples = drawn([](double u) { return u; });
+  std::ranges::transform(samples, samples.begin(), outcome);
+  return samples;
+}
+
+Samples drawn_by(const Samples& weights) {
+  Samples sums(weights.size());
+  std::partial_sum(weights.begin(), weights.end(), sums.begin());
+  return drawn_as(
+      [&](double u) { return std::ranges::lower_bound(sums, u * sums.back()) - sums.begin(); });
+}
+
+TEST(Check, TakesNoWrongOutcomesForRoundedOnes) {
+  const auto odds = [](const Samples& values, const Samples& found) {
+    const Samples samples =
+        drawn_as([&](double u) { return found[static_cast<std::size_t>(u * 4)]; });
+    return fit_of(Distribution(Weights{Samples(4, 1), values}), samples).worst().odds;
+  };
+  EXPECT_LT(odds({0.1, 1.1, 2.2, 3.2}, {0, 1, 2, 3}), kFalseAlarm);
+  EXPECT_LT(odds({1, 1.4, 2, 2.4}, {1, 1, 2, 2}), kFalseAlarm);
+  EXPECT_LT(odds({1.1, 1.14, 2.1, 2.14}, {1.1, 1.1, 2.1, 2.1}), kFalseAlarm);
+  EXPECT_GT(odds({1. / 3, 2. / 3, 0.135, 7}, {0.33, 0.67, 0.14, 7}), kFalseAlarm);
+  EXPECT_THROW(odds({1.11, 1.12, 1.13, 1.14}, Samples(4, 1.1)), Refusal);
+}
+
+TEST(Check, PassesLargeWholeNumbersThatLostDigits) {
+  for (const double low : {999'000.0, 2e7}) {
+    const Distribution law(Sampler("1", {low, low + 1999}, Integers{}));
+    Samples samples = drawn_as([&](double u) { return low + std::floor(2000 * u); });
+    EXPECT_EQ(fit_of(law, samples).rounding, "");
+    EXPECT_GT(fit_of(law, written(samples, "{:g}")).worst().odds, kFalseAlarm) << low;
+    for (double& x : samples) x = static_cast<float>(x);
+    EXPECT_GT(fit_of(law, samples).worst().odds, kFalseAlarm) << low;
+  }
+}
+
+TEST(Check, SeesSingleOutcomesOfAWideLaw) {
+  for (const double count : {1e5, 1e15}) {
+    const Distribution law(Sampler("1", {0, count - 1}, Integers{}));
+    const auto multiples = [&](double of) {
+      return drawn_as([&](double u) { return of * std::floor(u * count / of); });
+    };
+    EXPECT_GT(fit_of(law, multiples(1)).worst().odds, kFalseAlarm);
+    EXPECT_LT(fit_of(law, multiples(2)).worst().odds, kFalseAlarm);
+  }
+  const Samples even(100'000, 1);
+  Samples rough = drawn([](double u) { return u; });
+  std::ranges::reverse(rough);
+  const auto odds = [](const Samples& weights, const Samples& actual) {
+    return fit_of(Distribution(Weights{weights}), drawn_by(actual)).worst().odds;
+  };
+  EXPECT_GT(odds(rough, rough), kFalseAlarm);
+  EXPECT_LT(odds(rough, even), kFalseAlarm);
+  EXPECT_LT(odds(even, rough), kFalseAlarm);
 }
 
 }  // namespace

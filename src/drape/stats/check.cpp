@@ -8,6 +8,7 @@
 
 #include "drape/error.hpp"
 #include "drape/stats/bins.hpp"
+#include "drape/stats/pairs.hpp"
 #include "drape/stats/rounding.hpp"
 #include "drape/stats/serial.hpp"
 
@@ -49,7 +50,7 @@ Edges edges_of(const Distribution& law, const Rounding& rounding) {
 class Counter {
  public:
   Counter(const Distribution& law, const Rounding& rounding)
-      : law_(law), rounding_(rounding), edges_(edges_of(law, rounding)) {
+      : law_(law), rounding_(rounding), edges_(edges_of(law, rounding)), pairs_(law, rounding) {
     for_each_edge([&](const Edge& /*edge*/, Domain blur) {
       marks_.insert(marks_.end(), {blur.low, blur.high});
     });
@@ -67,6 +68,7 @@ class Counter {
     const std::size_t place = place_of(x);
     ++counts_[place];
     serial_.add(ranks_[place]);
+    if (!law_.is_continuous()) pairs_.add(x);
     if (law_.allows(x, 0) || law_.allows(x, rounding_.reach(x))) return;
     if (strays_++ == 0) first_stray_ = x;
   }
@@ -88,6 +90,7 @@ class Counter {
             rounding_.name(),
             {test_tails(edges_.tails, name), test_stretches(edges_.bulk, name),
              test_shape(edges_.bulk), serial_.finding()}};
+    if (!law_.is_continuous()) fit.findings.push_back(pairs_.finding());
     // Bonferroni's bound, with an equal share for each kind of test.
     const auto kinds = static_cast<double>(fit.findings.size());
     for (Finding& finding : fit.findings) {
@@ -125,7 +128,9 @@ class Counter {
     const auto tells = [&](const Edge& edge) {
       return std::min(edge.below, edge.above) > 1e-4 && edge.most - edge.least < samples / 2;
     };
-    if (!law_.is_continuous() || std::ranges::any_of(edges_.bulk, tells)) return;
+    if (std::ranges::any_of(edges_.bulk, tells)) return;
+    // A discrete law may have next to nothing to tell apart, however its samples are stored.
+    if (!law_.is_continuous() && std::ranges::none_of(edges_of(law_, {}).bulk, tells)) return;
     throw Refusal(fmt::format(
         "the samples seem rounded to {}, which is too coarse to test against so narrow a "
         "density.\nWrite them with more digits.",
@@ -135,6 +140,7 @@ class Counter {
   const Distribution& law_;
   Rounding rounding_;
   Edges edges_;
+  PairTest pairs_;
   std::vector<double> marks_;
   /// Of the samples before each mark, and after the last.
   std::vector<std::uint64_t> counts_;
@@ -153,7 +159,7 @@ const Finding& Fit::worst() const {
 Fit check_samples(const Distribution& law, const SampleSource& next) {
   std::span<const double> samples = next();
   if (samples.empty()) throw Refusal("there are no samples to check");
-  Counter counter(law, law.is_whole() ? Rounding() : Rounding(samples));
+  Counter counter(law, Rounding(samples, law));
   for (; !samples.empty(); samples = next()) {
     for (const double x : samples) counter.add(x);
   }

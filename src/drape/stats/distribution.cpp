@@ -91,6 +91,13 @@ Estimate Distribution::part_of(const Stretch& stretch, double low, double high) 
 }
 
 Divide Distribution::at(double x) const {
+  if (quadrature_ && is_whole_ && x == std::round(x) && x + 0.5 != std::round(x + 0.5)) {
+    // An outcome on the divide may count for either side.
+    const Divide low = at(x - 0.5);
+    const Divide high = at(x + 0.5);
+    return {x, std::midpoint(low.below, high.below), std::midpoint(low.above, high.above),
+            std::max(low.doubt, high.doubt) + quadrature_->mass_at(x) / total_ / 2};
+  }
   const std::size_t next =
       std::ranges::lower_bound(stretches_, x, {}, &Stretch::high) - stretches_.begin();
   const bool is_inside = next < stretches_.size() && stretches_[next].low <= x;
@@ -144,8 +151,32 @@ std::optional<double> Distribution::quantile(double share, bool is_upper) const 
 
 bool Distribution::allows(double x, double reach) const {
   const auto next = std::ranges::lower_bound(support_, x - reach, {}, &Domain::high);
-  return next != support_.end() && next->low <= x + reach &&
-         (!quadrature_ || quadrature_->allows(x));
+  if (next == support_.end() || next->low > x + reach) return false;
+  return !quadrature_ || !is_whole_ || reach >= 1 || quadrature_->mass_at(x) > 0;
+}
+
+std::optional<Pair> Distribution::pair_near(double x) const {
+  const auto pair_of = [](Domain outcomes, double low, double high,
+                          double gap) -> std::optional<Pair> {
+    if (!(low > 0 && high > 0)) return {};
+    return Pair{{outcomes.low, outcomes.high}, {low / (low + high), high / (low + high)}, gap};
+  };
+  if (quadrature_) {
+    const double even = 2 * std::floor(x / 2);
+    return pair_of({even, even + 1}, quadrature_->mass_at(even), quadrature_->mass_at(even + 1), 1);
+  }
+  const auto gap_before = [&](std::size_t i) {
+    return i > 0 && i < stretches_.size() ? stretches_[i].low - stretches_[i - 1].high : kInfinity;
+  };
+  std::size_t nearest =
+      std::ranges::lower_bound(stretches_, x, {}, &Stretch::high) - stretches_.begin();
+  if (nearest == stretches_.size() || stretches_[nearest].low - x > gap_before(nearest) / 2)
+    --nearest;
+  const std::size_t i = nearest - nearest % 2;
+  if (i + 1 == stretches_.size()) return {};
+  return pair_of({stretches_[i].high, stretches_[i + 1].low}, stretches_[i].mass.value,
+                 stretches_[i + 1].mass.value,
+                 std::min({gap_before(i), gap_before(i + 1), gap_before(i + 2)}));
 }
 
 }  // namespace drape

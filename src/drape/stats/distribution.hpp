@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "drape/stats/quadrature.hpp"
 
 namespace drape {
@@ -10,6 +12,15 @@ struct Divide {
   double below = 0;
   double above = 0;
   double doubt = 0;
+};
+
+/// Two neighbouring outcomes of a discrete law, in order. No outcome is in two pairs.
+struct Pair {
+  std::array<double, 2> outcomes;
+  /// They add up to 1.
+  std::array<double, 2> chances;
+  /// The least distance from either to another outcome.
+  double gap;
 };
 
 /// The law that samples should follow, worked out without a sampler's bounds or its plan.
@@ -28,6 +39,9 @@ class Distribution {
 
   /// False if there is no mass within `reach` of x.
   bool allows(double x, double reach) const;
+
+  /// That of the outcome nearest to x, if it is in one. For a discrete law only.
+  std::optional<Pair> pair_near(double x) const;
 
   bool is_whole() const { return is_whole_; }
   bool is_continuous() const { return quadrature_ && !is_whole_; }

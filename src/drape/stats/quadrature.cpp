@@ -48,9 +48,7 @@ double Quadrature::weighed(double x, double log_width) const {
   return std::isfinite(value) ? value : 0;
 }
 
-bool Quadrature::allows(double x) const {
-  return !is_whole_ || (x == std::round(x) && weighed(x, 0) > 0);
-}
+double Quadrature::mass_at(double x) const { return x == std::round(x) ? weighed(x, 0) : 0; }
 
 Estimate Quadrature::mass(double low, double high) const {
   if (is_whole_ && high - low <= kMostTerms) {

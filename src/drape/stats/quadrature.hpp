@@ -34,8 +34,8 @@ class Quadrature {
   /// A place about that far across a stretch, if it can be cut.
   std::optional<double> cut(double low, double high, double fraction) const;
 
-  /// False where a law on whole numbers has no mass.
-  bool allows(double x) const;
+  /// Of one value of a law on whole numbers; 0 if x is none.
+  double mass_at(double x) const;
 
  private:
   double weighed(double x, double log_width) const;

@@ -15,6 +15,9 @@ namespace {
 
 using Float = std::numeric_limits<float>;
 
+/// What printf's %g writes.
+constexpr int kUsualDigits = 6;
+
 struct Decimal {
   int digits = 0;
   /// The digits after the point.
@@ -32,7 +35,8 @@ Decimal decimal_of(double x) {
 
 }  // namespace
 
-Rounding::Rounding(std::span<const double> samples) : is_exact_(false), digits_(1) {
+Rounding::Rounding(std::span<const double> samples, const Distribution& law)
+    : is_exact_(false), digits_(1) {
   std::vector<Decimal> all(samples.size());
   std::ranges::transform(samples, all.begin(), decimal_of);
   for (const auto& [digits, decimals] : all) {
@@ -41,21 +45,35 @@ Rounding::Rounding(std::span<const double> samples) : is_exact_(false), digits_(
   }
   is_fixed_ = std::ranges::count(all, decimals_, &Decimal::decimals) >=
               std::ranges::count(all, digits_, &Decimal::digits);
+  // The outcomes of a discrete law may be short numbers themselves. Only stray decimals show that
+  // samples have lost more digits than is usual.
+  const auto is_outcome = [&](double x) { return law.allows(x, 0); };
+  const bool is_short = !law.is_continuous() && digits_ < kUsualDigits &&
+                        (decimals_ == 0 || std::ranges::all_of(samples, is_outcome));
+  if (is_short) {
+    digits_ = kUsualDigits;
+    decimals_ = std::numeric_limits<int>::max();
+    is_fixed_ = false;
+  }
   floats_ = std::ranges::all_of(samples, [&](double x) {
     return std::abs(x) <= Float::max() &&
            std::abs(static_cast<float>(x) - x) <= 0.51 * decimal_step(x);
   });
+  is_whole_ = law.is_whole();
+  const auto is_kept = [&](double x) { return reach(x) == 0; };
+  if (is_whole_ && (is_short || decimals_ > 0 || std::ranges::all_of(samples, is_kept))) *this = {};
 }
 
 double Rounding::decimal_step(double x) const {
   if (digits_ == kAllDigits) return 0;
-  return std::pow(10,
-                  std::max<double>(std::floor(std::log10(std::abs(x))) + 1 - digits_, -decimals_));
+  const double step =
+      std::pow(10, std::max<double>(std::floor(std::log10(std::abs(x))) + 1 - digits_, -decimals_));
+  return is_whole_ && step <= 1 ? 0 : step;
 }
 
 /// The last few operations of any sampler round as well, and may flush the smallest numbers.
 double Rounding::binary_reach(double x) const {
-  if (is_exact_) return 0;
+  if (is_exact_ || (is_whole_ && (!floats_ || std::abs(x) < kWidestWholeFloat))) return 0;
   return floats_ ? 2 * Float::epsilon() * std::abs(x) + Float::min()
                  : 4 * kEpsilon * std::abs(x) + std::numeric_limits<double>::min();
 }

@@ -3,15 +3,17 @@
 #include <span>
 #include <string>
 
+#include "drape/stats/distribution.hpp"
+
 namespace drape {
 
 /// How samples were rounded when they were stored: to floats, to a few digits, or both.
 class Rounding {
  public:
-  /// Not at all, as for whole numbers.
+  /// Not at all.
   Rounding() = default;
-  /// The coarsest rounding that explains these samples.
-  explicit Rounding(std::span<const double> samples);
+  /// The coarsest rounding that explains these samples, and is credible for that law.
+  Rounding(std::span<const double> samples, const Distribution& law);
 
   /// How far from x a number stored as x may have been.
   double reach(double x) const;
@@ -32,6 +34,8 @@ class Rounding {
   static constexpr int kAllDigits = 17;
 
   bool is_exact_ = true;
+  /// Wherever every whole number can be stored, the samples are exact.
+  bool is_whole_ = false;
   bool floats_ = false;
   int digits_ = kAllDigits;
   int decimals_ = 0;

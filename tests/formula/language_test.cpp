@@ -61,6 +61,10 @@ TEST(Grammar, BindsAsOnPaper) {
                  {"x>2", 2, 0},
                  {"x>=2", 2, 1},
                  {"0<x<1", 2, 0},
+                 {"(x==2)+2*(x==3)+4*(x!=2)+8*(x!=1)", 2, 9},
+                 {"1+2*x%4==3", 3, 1},
+                 {"-x%3", 7, 2},
+                 {"x%-3", 7, -2},
                  {"1 or x and 0", 1, 1},
                  {"x and 5", 3, 1},
                  {"x or 0", 0, 0},
@@ -90,6 +94,27 @@ TEST(Functions, MatchTheCLibrary) {
                  {"gamma(x)", 5, 24},
                  {"gamma(x)", -0.5, -2 * std::sqrt(kPi)},
                  {"max(x,2)-min(x,2)", 5, 3}});
+}
+
+TEST(Functions, CountAndRound) {
+  expect_values({{"ceil(x)", -1.5, -1},
+                 {"log2(x)", 32, 5},
+                 {"factorial(x)", 5, 120},
+                 {"choose(7,x)", 3, 35},
+                 {"choose(7,x)", 8, 0},
+                 {"choose(7,x)", -1, 0},
+                 {"choose(x-0.5,x)", 2, 0.375},
+                 {"choose(x,3)", 0.5, kNaN},
+                 {"choose(x,3)", -2, kNaN}});
+  EXPECT_EQ(evaluate_constant("choose(52,5)"), 2598960);
+  EXPECT_EQ(evaluate_constant("factorial(12)"), 479001600);
+  EXPECT_EQ(evaluate_constant("log2(2^29)"), 29);
+}
+
+TEST(Functions, LeaveTheirNamesToConstantsStepsAndTables) {
+  const Formula formula("log2 = 3; ceil*log2*choose(x)", {{"ceil", 2}}, "x", {},
+                        {{"choose", Table({0, 1}, {5, 5})}});
+  EXPECT_EQ(std::ranges::count(formula.tape(), Op::kTable1, &Node::op), 1);
 }
 
 TEST(Functions, KeepTheirDigitsWhereTheTypedFormCancels) {
@@ -178,7 +203,7 @@ TEST(Mistakes, ArePointedAt) {
                                       {"dnorm(x,sd=2)", "        ^^", "by position"},
                                       {"ln(x)", "^^", "write log"},
                                       {"x(1-x)", "^", "to multiply"},
-                                      {"x == 1", "  ^^", "compare with"},
+                                      {"x %% 2", "  ^^", "write %"},
                                       {"x = 1; x", "^", "already has a meaning"},
                                       {"t = x", "     ^", "needs ';'"},
                                       {"1\u2212x", " ^", "ASCII minus"}}) {

@@ -1,17 +1,63 @@
 #include "drape/formula/functions.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 
+#include "drape/base.hpp"
 #include "drape/formula/densities.hpp"
 
 namespace drape {
+namespace {
 
-std::optional<NamedFunction> find_function(std::string_view name, const Tables& tables) {
-  using Arguments = std::span<const Expr>;
-  if (const auto named = tables.find(name); named != tables.end()) {
-    const Table& table = named->second;
-    return {{name, table.variables(), {}, [&table](Arguments a) { return table.at(a); }}};
+using Arguments = std::span<const Expr>;
+
+std::optional<NamedFunction> find_among(const std::vector<NamedFunction>& functions,
+                                        std::string_view name) {
+  const auto found = std::ranges::find(functions, name, &NamedFunction::name);
+  return found == functions.end() ? std::nullopt : std::optional(*found);
+}
+
+Expr is_whole(const Expr& a) { return a <= floor(a); }
+
+Expr log2(const Expr& a) {
+  // Powers of two give whole numbers, which `floor` and exponents rely on.
+  int power = 0;
+  if (std::frexp(a.constant().value_or(0), &power) == 0.5) return power - 1;
+  return log(a) / std::numbers::ln2;
+}
+
+/// Exact, if n and k are whole constants and doubles hold every step of the product.
+std::optional<double> counted_ways(const Expr& n, const Expr& k) {
+  if (!n.constant() || !k.constant()) return {};
+  if (!(is_whole(n) && is_whole(k) && k >= 0 && k <= n).is(1)) return {};
+  const double fewer = min(k, n - k).constant().value_or(0);
+  double ways = 1;
+  for (int i = 0; i < fewer; ++i) {
+    ways *= n.constant().value_or(0) - i;
+    if (ways > 0x1p53) return {};
+    ways /= i + 1;
   }
+  return ways;
+}
+
+/// Where a gamma function would need a negative argument, it is 0 at its poles and else undefined.
+Expr choose(const Expr& n, const Expr& k) {
+  if (const auto ways = counted_ways(n, k)) return *ways;
+  const Expr ways = exp(lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1));
+  const auto beyond = [](const Expr& a) { return where(is_whole(a), 0, kNaN); };
+  return where(n > -1, where(k > -1, where(n - k > -1, ways, beyond(n - k)), beyond(k)), kNaN);
+}
+
+}  // namespace
+
+Expr modulo(const Expr& a, const Expr& b) {
+  const Expr rest = a - b * floor(a / b);
+  // Intervals cannot see that the two terms stay close.
+  return min(max(rest, min(b, 0)), max(b, 0));
+}
+
+std::optional<NamedFunction> find_function(std::string_view name) {
 #define DRAPE_UNARY(op, name, accuracy) {#name, 1, {}, [](Arguments a) { return name(a[0]); }},
 #define DRAPE_BINARY(op, name, accuracy) \
   {#name, 2, {}, [](Arguments a) { return name(a[0], a[1]); }},
@@ -40,9 +86,21 @@ std::optional<NamedFunction> find_function(std::string_view name, const Tables& 
       {"dbinom", 3, {}, [](Arguments a) { return dbinom(a[0], a[1], a[2]); }},
   };
   // clang-format on
-  const auto found = std::find_if(kFunctions.begin(), kFunctions.end(),
-                                  [&](const NamedFunction& f) { return f.name == name; });
-  return found == kFunctions.end() ? std::nullopt : std::optional(*found);
+  return find_among(kFunctions, name);
+}
+
+std::optional<NamedFunction> find_function(std::string_view name, const Tables& tables) {
+  if (const auto named = tables.find(name); named != tables.end()) {
+    const Table& table = named->second;
+    return {{name, table.variables(), {}, [&table](Arguments a) { return table.at(a); }}};
+  }
+  static const std::vector<NamedFunction> kShorthands = {
+      {"ceil", 1, {}, [](Arguments a) { return -floor(-a[0]); }},
+      {"log2", 1, {}, [](Arguments a) { return log2(a[0]); }},
+      {"factorial", 1, {}, [](Arguments a) { return gamma(a[0] + 1); }},
+      {"choose", 2, {}, [](Arguments a) { return choose(a[0], a[1]); }}};
+  const auto shorthand = find_among(kShorthands, name);
+  return shorthand ? shorthand : find_function(name);
 }
 
 }  // namespace drape

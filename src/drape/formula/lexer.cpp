@@ -55,7 +55,7 @@ Token Lexer::scan(std::size_t start) const {
     return {Token::Kind::kNumber, rest.substr(0, end + (is_imaginary ? 1 : 0))};
   }
   if (is_letter(rest[0])) return {Token::Kind::kName, rest.substr(0, skip(rest, 0, is_in_name))};
-  for (const std::string_view pair : {"**", "<=", ">=", "==", "!=", "&&", "||"}) {
+  for (const std::string_view pair : {"**", "<=", ">=", "==", "!=", "&&", "||", "%%"}) {
     if (rest.starts_with(pair)) return {Token::Kind::kSymbol, rest.substr(0, 2)};
   }
   const std::size_t length = std::min<std::size_t>(skip(rest, 1, continues_character), 4);

@@ -19,6 +19,17 @@ namespace {
 
 bool is_keyword(std::string_view name) { return name == "and" || name == "or"; }
 
+bool is_comparison(std::string_view sign) {
+  return sign == "<" || sign == "<=" || sign == ">" || sign == ">=" || sign == "==" || sign == "!=";
+}
+
+Expr compare(std::string_view sign, const Expr& left, const Expr& right) {
+  if (sign == "==") return left <= right && left >= right;
+  if (sign == "!=") return left < right || left > right;
+  const Op op = sign.size() == 1 ? Op::kLess : Op::kLessEqual;
+  return sign[0] == '<' ? apply(op, left, right) : apply(op, right, left);
+}
+
 /// A column that no sum has closed yet, and a place that brings it in.
 struct OpenColumn {
   Token place;
@@ -121,14 +132,12 @@ class Parser {
   Complex comparison() {
     Complex last = sum();
     std::optional<Expr> result;
-    for (auto sign = lexer_.peek().text; sign == "<" || sign == "<=" || sign == ">" || sign == ">=";
-         sign = lexer_.peek().text) {
+    while (is_comparison(lexer_.peek().text)) {
       const Token place = lexer_.take();
       const Expr left = real(last, place, "the left side");
       last = sum();
       const Expr right = real(last, place, "the right side");
-      const Op op = sign.size() == 1 ? Op::kLess : Op::kLessEqual;
-      const Expr link = sign[0] == '<' ? apply(op, left, right) : apply(op, right, left);
+      const Expr link = compare(place.text, left, right);
       result = result ? *result && link : link;
     }
     return result ? *result : last;
@@ -145,9 +154,14 @@ class Parser {
 
   Complex product() {
     Complex result = signed_power();
-    while (lexer_.peek().text == "*" || lexer_.peek().text == "/") {
-      const Op op = lexer_.take().text == "*" ? Op::kMul : Op::kDiv;
-      result = combine(op, result, signed_power());
+    while (lexer_.peek().text == "*" || lexer_.peek().text == "/" || lexer_.peek().text == "%") {
+      const Token sign = lexer_.take();
+      const Complex right = signed_power();
+      if (sign.text == "%") {
+        result = modulo(real(result, sign, "the left side"), real(right, sign, "the right side"));
+      } else {
+        result = combine(sign.text == "*" ? Op::kMul : Op::kDiv, result, right);
+      }
     }
     return result;
   }

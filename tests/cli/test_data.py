@@ -6,7 +6,7 @@ class Data(ProgramTest):
     def setUp(self):
         super().setUp()
         (self.folder / "a.csv").write_text("site,y [kg],M\nnorth,1,0\nsouth,2,0\neast,6,0\n")
-        (self.folder / "b.csv").write_text("z\n10\n11\n")
+        (self.folder / "b.csv").write_text("z\nm\n10\n11\n")
 
     def refusal(self, formula, *words):
         return self.sample(formula, "-n", 1, "--data", "a.csv", *words, status=2).stderr

@@ -115,13 +115,14 @@ TEST_F(TextFile, ADamagedFirstRowIsNoHeader) {
   for (const std::string bad : {"apple,", "apple,unknown", "apple,3kg", "apple", "apple,a,b"}) {
     for (const Names& wanted : {Names{}, Names{"weight"}}) {
       expect_refusal("name,weight\n" + bad + "\npear,3\nfig,1\n", "line 2: ", wanted);
+      expect_refusal("# name,weight\n" + bad + "\npear,3\nfig,1\n", "line 2: ", wanted);
       expect_refusal("name,weight\n\n" + bad + "\npear,3\nfig,1\n", "line 3: ", wanted);
     }
     expect_refusal("name,size\n" + bad + "\npear,3\nfig,1\n", "line 2: ");
   }
   expect_refusal("apple,\npear,3\nfig,1\n", "line 1: ");
   expect_refusal("apple,$2\npear,3\nfig,1\n", "line 1: ");
-  expect_refusal("iso,x,y\nA,,\nB,1,2\nC,2,1", "line 2: ");
+  expect_refusal("iso,x,y\nA,,\nB,1,2\nC,2,1", "line 2: column 2 is empty");
   expect_refusal("size\nunknown\n3\n1\n", "line 2: ");
 }
 

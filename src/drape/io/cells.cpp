@@ -106,6 +106,33 @@ bool marks_missing(std::string_view cell) {
   return std::find(kMarks.begin(), kMarks.end(), lower_case(cell)) != kMarks.end();
 }
 
+bool is_number(std::string_view cell) { return read_number(cell).has_value(); }
+bool is_value(std::string_view cell) { return is_number(cell) || marks_missing(cell); }
+
+bool starts_like_number(std::string_view cell) {
+  // How UTF-8 starts the digits and signs that East Asian keyboards type.
+  constexpr std::string_view kFullWidth = "\xEF\xBC";
+  cell.remove_prefix(std::min(cell.find_first_not_of("+-.,'$<>~"), cell.size()));
+  return cell.find_first_of("0123456789") == 0 || cell.starts_with(kFullWidth);
+}
+
+bool has_number_among_words(std::string_view cell) {
+  std::vector<std::string> words;
+  split_cells(cell, ' ', words);
+  return std::any_of(words.begin(), words.end(), is_value);
+}
+
+bool is_bracketed(std::string_view cell) { return cell.starts_with('(') || cell.starts_with('['); }
+
+bool is_unit(std::string_view cell) {
+  const auto is_symbol = [](std::string_view text) {
+    return is_among(text,
+                    {"g", "m", "s", "K", "eV", "Hz", "V", "W", "J", "Pa", "mol", "rad", "deg"});
+  };
+  return is_bracketed(cell) || cell.find_first_of("/^%") != std::string_view::npos ||
+         is_symbol(cell) || (cell.find_first_of("pnumckMGT") == 0 && is_symbol(cell.substr(1)));
+}
+
 std::string not_finite(std::string_view cell, std::size_t column) {
   if (cell.empty()) return fmt::format("column {} is empty", column + 1);
   return fmt::format("column {} holds '{:.60}', which is not a finite number", column + 1, cell);

@@ -35,6 +35,16 @@ std::optional<double> read_number(std::string_view cell);
 /// Whether the cell is what programs and spreadsheets write for no value, such as NA or #DIV/0!.
 bool marks_missing(std::string_view cell);
 
+bool is_number(std::string_view cell);
+/// A number, or a mark for a missing one.
+bool is_value(std::string_view cell);
+bool starts_like_number(std::string_view cell);
+/// As in "about 1.5". With no other column to go by, that may be a row as well as a header.
+bool has_number_among_words(std::string_view cell);
+bool is_bracketed(std::string_view cell);
+/// Whether the cell is plainly a unit, even with no other column to go by.
+bool is_unit(std::string_view cell);
+
 /// The cause for refusing `cell`, in the column with that index.
 std::string not_finite(std::string_view cell, std::size_t column);
 

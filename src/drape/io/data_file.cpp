@@ -25,12 +25,13 @@ void add_file(const std::string& path, const std::set<std::string_view>& wanted,
   const auto reader = ColumnReader::open(path, {.names = {wanted.begin(), wanted.end()}});
   std::vector<std::string_view> names;
   std::vector<std::size_t> picked;
+  Columns columns;
   for (const std::string_view name : wanted) {
     const auto index = reader->find(name);
     if (!index) continue;
     // `find` ignores case, but in a formula `m` and `M` are two names.
-    if (!reader->is_headed(*index, [&](const auto& header) { return header.starts_with(name); }))
-      continue;
+    reader->read(std::span(&*index, 1), 0, columns);
+    if (!columns.names[0].starts_with(name)) continue;
     names.push_back(name);
     picked.push_back(*index);
   }
@@ -39,7 +40,6 @@ void add_file(const std::string& path, const std::set<std::string_view>& wanted,
         "the formula uses no column of {}, which has {}.\nA header line names the columns.", path,
         reader->contents()));
   }
-  Columns columns;
   reader->read(picked, kMaxRows + 1, columns);
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (data.emplace(names[i], std::move(columns.values[i])).second) continue;

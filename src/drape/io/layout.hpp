@@ -6,17 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "drape/io/columns.hpp"
+#include "drape/io/cut.hpp"
 
 namespace drape {
-
-/// A line of a text file that is not blank.
-struct Line {
-  std::uint64_t number = 0;
-  std::string text;
-  /// If so, `text` is what follows the mark.
-  bool is_comment = false;
-};
 
 /// How a text file is laid out.
 struct Layout {
@@ -40,8 +32,5 @@ struct Layout {
 /// Works the layout out from the first `lines` of the file at `path`. Refuses what is ambiguous,
 /// and a line above the rows that may be a damaged row.
 Layout find_layout(const std::string& path, std::span<const Line> lines, const Hints& hints);
-
-/// For messages: "flux.csv, line 7".
-std::string place_in_text(const std::string& path, std::uint64_t line);
 
 }  // namespace drape

@@ -53,8 +53,8 @@ Rounding::Rounding(std::span<const double> samples, const Distribution& law)
   if (is_short) {
     digits_ = kUsualDigits;
     decimals_ = std::numeric_limits<int>::max();
-    is_fixed_ = false;
   }
+  is_fixed_ = is_fixed_ && !is_short && !law.is_whole();
   floats_ = std::ranges::all_of(samples, [&](double x) {
     return std::abs(x) <= Float::max() &&
            std::abs(static_cast<float>(x) - x) <= 0.51 * decimal_step(x);

@@ -66,6 +66,15 @@ bool matches_loosely(std::string_view header, std::string_view name) {
   return lower_case(trimmed(header.substr(0, header.find_first_of("([")))) == lower_case(name);
 }
 
+bool is_among(std::string_view cell, std::initializer_list<std::string_view> names) {
+  return std::ranges::any_of(names, [&](auto name) { return matches_loosely(cell, name); });
+}
+
+bool names_weights(std::string_view header) {
+  return is_among(header,
+                  {"weight", "weights", "count", "counts", "probability", "prob", "pdf", "y"});
+}
+
 void split_cells(std::string_view line, char separator, std::vector<std::string>& cells) {
   const bool by_blanks = separator == ' ';
   boost::escaped_list_separator<char> next_cell("", by_blanks ? " \t" : std::string(1, separator),
@@ -95,6 +104,33 @@ bool marks_missing(std::string_view cell) {
       "na",   "n/a",     "<na>",  "null",  "none",   "missing", "-",       "--",     "?",
       "#n/a", "#div/0!", "#num!", "#ref!", "#name?", "#null!",  "#value!", "#spill!"};
   return std::find(kMarks.begin(), kMarks.end(), lower_case(cell)) != kMarks.end();
+}
+
+bool is_number(std::string_view cell) { return read_number(cell).has_value(); }
+bool is_value(std::string_view cell) { return is_number(cell) || marks_missing(cell); }
+
+bool starts_like_number(std::string_view cell) {
+  // How UTF-8 starts the digits and signs that East Asian keyboards type.
+  constexpr std::string_view kFullWidth = "\xEF\xBC";
+  cell.remove_prefix(std::min(cell.find_first_not_of("+-.,'$<>~"), cell.size()));
+  return cell.find_first_of("0123456789") == 0 || cell.starts_with(kFullWidth);
+}
+
+bool has_number_among_words(std::string_view cell) {
+  std::vector<std::string> words;
+  split_cells(cell, ' ', words);
+  return std::any_of(words.begin(), words.end(), is_value);
+}
+
+bool is_bracketed(std::string_view cell) { return cell.starts_with('(') || cell.starts_with('['); }
+
+bool is_unit(std::string_view cell) {
+  const auto is_symbol = [](std::string_view text) {
+    return is_among(text,
+                    {"g", "m", "s", "K", "eV", "Hz", "V", "W", "J", "Pa", "mol", "rad", "deg"});
+  };
+  return is_bracketed(cell) || cell.find_first_of("/^%") != std::string_view::npos ||
+         is_symbol(cell) || (cell.find_first_of("pnumckMGT") == 0 && is_symbol(cell.substr(1)));
 }
 
 std::string not_finite(std::string_view cell, std::size_t column) {

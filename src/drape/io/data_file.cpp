@@ -22,7 +22,7 @@ std::set<std::string_view> names_in(std::string_view formula) {
 }
 
 void add_file(const std::string& path, const std::set<std::string_view>& wanted, Data& data) {
-  const auto reader = ColumnReader::open(path);
+  const auto reader = ColumnReader::open(path, {.names = {wanted.begin(), wanted.end()}});
   std::vector<std::string_view> names;
   std::vector<std::size_t> picked;
   Columns columns;

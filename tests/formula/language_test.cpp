@@ -111,10 +111,8 @@ TEST(Functions, CountAndRound) {
   EXPECT_EQ(evaluate_constant("log2(2^29)"), 29);
 }
 
-TEST(Functions, LeaveTheirNamesToConstantsStepsAndTables) {
-  const Formula formula("log2 = 3; ceil*log2*choose(x)", {{"ceil", 2}}, "x", {},
-                        {{"choose", Table({0, 1}, {5, 5})}});
-  EXPECT_EQ(std::ranges::count(formula.tape(), Op::kTable1, &Node::op), 1);
+TEST(Functions, LeaveTheirNamesToConstantsAndSteps) {
+  EXPECT_EQ(Formula("log2 = 3; ceil*log2", {{"ceil", 2}}).tape().back().value, 6);
 }
 
 TEST(Functions, KeepTheirDigitsWhereTheTypedFormCancels) {

@@ -10,14 +10,6 @@
 namespace drape {
 namespace {
 
-using Arguments = std::span<const Expr>;
-
-std::optional<NamedFunction> find_among(const std::vector<NamedFunction>& functions,
-                                        std::string_view name) {
-  const auto found = std::ranges::find(functions, name, &NamedFunction::name);
-  return found == functions.end() ? std::nullopt : std::optional(*found);
-}
-
 Expr is_whole(const Expr& a) { return a <= floor(a); }
 
 Expr log2(const Expr& a) {
@@ -57,7 +49,12 @@ Expr modulo(const Expr& a, const Expr& b) {
   return min(max(rest, min(b, 0)), max(b, 0));
 }
 
-std::optional<NamedFunction> find_function(std::string_view name) {
+std::optional<NamedFunction> find_function(std::string_view name, const Tables& tables) {
+  using Arguments = std::span<const Expr>;
+  if (const auto named = tables.find(name); named != tables.end()) {
+    const Table& table = named->second;
+    return {{name, table.variables(), {}, [&table](Arguments a) { return table.at(a); }}};
+  }
 #define DRAPE_UNARY(op, name, accuracy) {#name, 1, {}, [](Arguments a) { return name(a[0]); }},
 #define DRAPE_BINARY(op, name, accuracy) \
   {#name, 2, {}, [](Arguments a) { return name(a[0], a[1]); }},
@@ -65,9 +62,11 @@ std::optional<NamedFunction> find_function(std::string_view name) {
   static const std::vector<NamedFunction> kFunctions = {
       DRAPE_UNARY_FUNCTIONS(DRAPE_UNARY)
       DRAPE_UNARY(, log10, ) DRAPE_UNARY(, sqrt, ) DRAPE_UNARY(, abs, )
-      DRAPE_UNARY(, gamma, ) DRAPE_UNARY(, floor, )
+      DRAPE_UNARY(, gamma, ) DRAPE_UNARY(, floor, ) DRAPE_UNARY(, log2, )
       DRAPE_BINARY_FUNCTIONS(DRAPE_BINARY)
-      DRAPE_BINARY(, min, ) DRAPE_BINARY(, max, )
+      DRAPE_BINARY(, min, ) DRAPE_BINARY(, max, ) DRAPE_BINARY(, choose, )
+      {"ceil", 1, {}, [](Arguments a) { return -floor(-a[0]); }},
+      {"factorial", 1, {}, [](Arguments a) { return gamma(a[0] + 1); }},
       {"re", 1, {}, [](Arguments a) { return a[0]; }},
       {"im", 1, {}, [](Arguments /*a*/) { return Expr(0); }},
       {"conj", 1, {}, [](Arguments a) { return a[0]; }},
@@ -86,21 +85,8 @@ std::optional<NamedFunction> find_function(std::string_view name) {
       {"dbinom", 3, {}, [](Arguments a) { return dbinom(a[0], a[1], a[2]); }},
   };
   // clang-format on
-  return find_among(kFunctions, name);
-}
-
-std::optional<NamedFunction> find_function(std::string_view name, const Tables& tables) {
-  if (const auto named = tables.find(name); named != tables.end()) {
-    const Table& table = named->second;
-    return {{name, table.variables(), {}, [&table](Arguments a) { return table.at(a); }}};
-  }
-  static const std::vector<NamedFunction> kShorthands = {
-      {"ceil", 1, {}, [](Arguments a) { return -floor(-a[0]); }},
-      {"log2", 1, {}, [](Arguments a) { return log2(a[0]); }},
-      {"factorial", 1, {}, [](Arguments a) { return gamma(a[0] + 1); }},
-      {"choose", 2, {}, [](Arguments a) { return choose(a[0], a[1]); }}};
-  const auto shorthand = find_among(kShorthands, name);
-  return shorthand ? shorthand : find_function(name);
+  const auto found = std::ranges::find(kFunctions, name, &NamedFunction::name);
+  return found == kFunctions.end() ? std::nullopt : std::optional(*found);
 }
 
 }  // namespace drape

@@ -17,11 +17,8 @@ struct NamedFunction {
   std::function<Expr(std::span<const Expr> arguments)> call;
 };
 
-/// A built-in function whose name no table may take.
-std::optional<NamedFunction> find_function(std::string_view name);
-
-/// One of `tables`, or else any built-in function.
-std::optional<NamedFunction> find_function(std::string_view name, const Tables& tables);
+/// A built-in function, or one of `tables`.
+std::optional<NamedFunction> find_function(std::string_view name, const Tables& tables = {});
 
 /// a % b, which has the sign of b, as in Python and R.
 Expr modulo(const Expr& a, const Expr& b);

@@ -1,6 +1,8 @@
 """NumPy's and SciPy's ufuncs in the language of formulas."""
 
-_SAME_NAME = "exp expm1 log log1p log10 sqrt floor sin cos tan sinh cosh tanh erf erfc gamma"
+_SAME_NAME = (
+    "exp expm1 log log1p log2 log10 sqrt floor ceil sin cos tan sinh cosh tanh erf erfc gamma"
+)
 
 # Each gives 0 or 1, and counts as a boolean.
 TRUTHS = {
@@ -8,8 +10,8 @@ TRUTHS = {
     "less_equal": "{0} <= {1}",
     "greater": "{0} > {1}",
     "greater_equal": "{0} >= {1}",
-    "equal": "{0} <= {1} <= {0}",
-    "not_equal": "{0} < {1} or {0} > {1}",
+    "equal": "{0} == {1}",
+    "not_equal": "{0} != {1}",
     "logical_and": "{0} and {1}",
     "logical_or": "{0} or {1}",
     "logical_not": "where({0}, 0, 1)",
@@ -36,7 +38,7 @@ UFUNCS = {
     "power": "{0} ^ {1}",
     "float_power": "{0} ^ {1}",
     "floor_divide": "floor({0} / {1})",
-    "remainder": "{0} - {1} * floor({0} / {1})",
+    "remainder": "{0} % {1}",
     "negative": "-{0}",
     "positive": "{0}",
     "absolute": "abs({0})",
@@ -44,13 +46,11 @@ UFUNCS = {
     "conjugate": "conj({0})",
     "sign": "({0} > 0) - ({0} < 0)",
     "heaviside": "where({0} < 0, 0, where({0} > 0, 1, {1}))",
-    "ceil": "-floor(-{0})",
     "square": "{0}^2",
     "reciprocal": "1 / {0}",
     "cbrt": "where({0} < 0, -1, 1) * abs({0})^(1/3)",
     "hypot": "sqrt({0}^2 + {1}^2)",
     "exp2": "2^{0}",
-    "log2": "log({0}) / log(2)",
     "logaddexp": "log(exp({0}) + exp({1}))",
     "minimum": "min({0}, {1})",
     "maximum": "max({0}, {1})",

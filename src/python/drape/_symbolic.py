@@ -26,7 +26,7 @@ _TEMPLATES = {
     "Heaviside": UFUNCS["heaviside"],
     "loggamma": UFUNCS["gammaln"],
     "binomial": UFUNCS["binom"],
-    "factorial": "gamma({0} + 1)",
+    "factorial": "factorial({0})",
     "sec": "1 / cos({0})",
     "csc": "1 / sin({0})",
     "cot": "1 / tan({0})",

@@ -107,6 +107,8 @@ TEST(Functions, CountAndRound) {
                  {"choose(x,3)", 0.5, kNaN},
                  {"choose(x,3)", -2, kNaN}});
   EXPECT_EQ(evaluate_constant("choose(52,5)"), 2598960);
+  EXPECT_DOUBLE_EQ(evaluate_constant("choose(1e17,2)"), 5e33);
+  EXPECT_EQ(evaluate_constant("-1e17 % 7"), 2);
   EXPECT_EQ(evaluate_constant("factorial(12)"), 479001600);
   EXPECT_EQ(evaluate_constant("log2(2^29)"), 29);
 }

@@ -77,6 +77,27 @@ TEST(Joint, ClosesInOnAPoleAtACorner) {
   EXPECT_GT(row_p_value(copula, [](const double* x) { return x[0]; }), kFalseAlarm);
 }
 
+TEST(Joint, RefusesPolesThatAreOneSidedOrFaint) {
+  for (const char* text : {"where(x>0.7, 1/(x-0.7), 1) + y", "where(x<0.3, (0.3-x)^-0.9, 1) + y",
+                           "1e-8/x + y", "1e-30/(1-x)^2 + y"}) {
+    EXPECT_THAT(
+        [&] {
+          Sampler(Joint{text, {{"x", {0, 1}}, {"y", {0, 1}}}});
+        },
+        refuses("the pole at"))
+        << text;
+  }
+}
+
+TEST(Joint, RefusesMassWhereASumOverDataOverflows) {
+  const Joint joint{.density = "4*log(s) - sum(log(s^2 + (t-m)^2))",
+                    .variables = {{"m"}, {"s", {0, kInfinity}}},
+                    .is_log = true,
+                    .effort = 0.1,
+                    .data = {{"t", {-1e153, 5e152, 2e153, 2e152}}}};
+  EXPECT_THAT([&] { Sampler{joint}; }, refuses("overflows"));
+}
+
 TEST(Joint, SeesThroughSquaresThatPartlyCancel) {
   const Sampler sampler(Joint{"exp(-x^2-y^2+0.45*(x+y)^2)", kPlane});
   EXPECT_GT(

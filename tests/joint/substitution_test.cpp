@@ -101,6 +101,14 @@ TEST(CompletedSquares, KeepTheirConstantFarFromZero) {
              std::log(kPi * 0.8 * 0.002), {[&](const double* x) { return 1 / (1 + q(x)); }});
 }
 
+TEST(CompletedSquares, KeepATinyConstantAndATinySquare) {
+  expect_law({"(x1^2 - 2*8192*x1 + 8192^2 + x2^2 + 2^-22)^-2", numbered(2)}, std::log(kPi * 0x1p22),
+             {});
+  expect_law({"u = x1/1e55/1e55/1e55; exp(-u^2 - x2^2 - x2*x3 - x3^2)",
+              {{"x1", {0, 1e166}}, {"x2", {-kInfinity, kInfinity}}, {"x3"}}},
+             std::log(1e165 * std::pow(kPi, 1.5) / std::sqrt(3)), {});
+}
+
 TEST(StandardNormals, LeaveCollinearDataToBeRefused) {
   const Joint joint{.density = "-p - p*sum((y-a*t-b*t/10)^2)",
                     .variables = {{"a"}, {"b"}, {"p", kPositive}},

@@ -19,15 +19,16 @@ Expr log2(const Expr& a) {
   return log(a) / std::numbers::ln2;
 }
 
-/// Exact, if n and k are whole constants and doubles hold every step of the product.
+/// For constants with a whole k, a product: exact up to 2^53, and free of the cancellation in
+/// lgamma.
 std::optional<double> counted_ways(const Expr& n, const Expr& k) {
   if (!n.constant() || !k.constant()) return {};
-  if (!(is_whole(n) && is_whole(k) && k >= 0 && k <= n).is(1)) return {};
-  const double fewer = min(k, n - k).constant().value_or(0);
+  if (!(is_whole(k) && k >= 0 && k <= n).is(1)) return {};
+  const double fewer = where(is_whole(n), min(k, n - k), k).constant().value_or(0);
   double ways = 1;
   for (int i = 0; i < fewer; ++i) {
     ways *= n.constant().value_or(0) - i;
-    if (ways > 0x1p53) return {};
+    if (std::isinf(ways) || i > 100'000) return {};
     ways /= i + 1;
   }
   return ways;
@@ -44,6 +45,10 @@ Expr choose(const Expr& n, const Expr& k) {
 }  // namespace
 
 Expr modulo(const Expr& a, const Expr& b) {
+  if (const auto top = a.constant(), bottom = b.constant(); top && bottom) {
+    const double rest = std::fmod(*top, *bottom);
+    return rest != 0 && (rest < 0) != (*bottom < 0) ? rest + *bottom : rest;
+  }
   const Expr rest = a - b * floor(a / b);
   // Intervals cannot see that the two terms stay close.
   return min(max(rest, min(b, 0)), max(b, 0));

@@ -235,7 +235,8 @@ LogForm log_form(const Tape& tape, bool is_log, std::span<const Interval> variab
     };
     const bool is_monomial =
         (op == Op::kWholePower && is_size(0)) || (op == Op::kMul && is_size(0) && is_size(1));
-    if (overflow == Overflow::kAvoidInSums && is_monomial && !own.is_finite())
+    if (overflow == Overflow::kAvoidInSums && is_monomial &&
+        (!own.is_finite() || own.smallest_size() < 1e-300))
       forms.back().is_wild = true;
   }
   const Form& root = forms.back();

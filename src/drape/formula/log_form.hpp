@@ -15,7 +15,8 @@ struct LogForm {
   Tape sign;
 };
 
-/// Polynomials cancel best as typed, but far out they overflow unless summed by their logs.
+/// Polynomials cancel best as typed, but at extreme scales they leave the range of doubles unless
+/// summed by their logs.
 enum class Overflow { kAllowInSums, kAvoidInSums };
 
 /// `tape` is a density, or its log if `is_log`, with `variables` in their ranges.

@@ -9,6 +9,9 @@
 namespace drape {
 namespace {
 
+/// How many of its own widths lie between a sliver and its stand-in.
+constexpr double kStandOff = 32;
+
 class IntervalBounder final : public Bounder {
  public:
   IntervalBounder(const Tape& log_density, std::span<const Interval> domain, bool is_flat)
@@ -32,7 +35,9 @@ class IntervalBounder final : public Bounder {
  private:
   /// It is cut where its stand-in would be.
   std::optional<std::array<Tile, 2>> halve_sliver(const Tile& tile, BoxEncloser& encloser) const {
-    Tile beside = stand_in(tile, encloser);
+    const auto found = stand_in(tile, encloser);
+    if (!found) return {};
+    Tile beside = found->tile;
     const unsigned thin = thin_axes(tile);
     beside.axes &= ~thin;
     if (beside.axes == 0) beside.axes = ~thin & ((1U << tile.variables) - 1);
@@ -104,27 +109,76 @@ class IntervalBounder final : public Bounder {
     return axes;
   }
 
-  /// A tile like a thin one a little way off, on the side where there is more room.
-  Tile stand_in(const Tile& tile, BoxEncloser& encloser) const {
+  /// A thin tile moved to between `widths` and twice as many of its own widths away: upward along
+  /// the axes with a bit in `rising`. Nothing if that leaves the domain.
+  std::optional<Tile> moved(const Tile& tile, unsigned rising, double widths) const {
     Tile beside{.variables = tile.variables, .box = tile.box};
     for (unsigned rest = thin_axes(tile); rest != 0; rest &= rest - 1) {
       const unsigned axis = std::countr_zero(rest);
-      const Domain side = tile.box[axis];
-      const bool has_room_above = side.low - domain_[axis].low < domain_[axis].high - side.high;
-      const double step = tile.width(axis) * (has_room_above ? 32 : -32);
-      beside.box[axis] = {side.low + std::min(step, 2 * step), side.low + std::max(step, 2 * step)};
+      const double from = tile.box[axis].low;
+      const double step = tile.width(axis) * ((rising >> axis & 1U) != 0 ? widths : -widths);
+      if (!domain_[axis].contains(from + 2 * step)) return {};
+      beside.box[axis] = {from + std::min(step, 2 * step), from + std::max(step, 2 * step)};
     }
-    ceilings_.bound(beside, encloser);
     return beside;
+  }
+
+  /// The log of the density at an arbitrary point of `beside`, times its widths along `thin`.
+  double log_shell(const Tile& beside, unsigned thin, BoxEncloser& encloser) const {
+    const auto point = beside.off_centre();
+    double total = ceilings_.top(std::span(point).first(beside.variables), encloser);
+    for (; thin != 0; thin &= thin - 1) total += maths::log(beside.width(std::countr_zero(thin)));
+    return total;
+  }
+
+  /// The log of a sliver's mass over that of its stand-in, from the power law between that and a
+  /// tile further off.
+  double log_margin(const Tile& tile, const Tile& beside, unsigned rising,
+                    BoxEncloser& encloser) const {
+    constexpr double kLeast = 3;
+    const unsigned thin = thin_axes(tile);
+    const auto further = moved(tile, rising, 16 * kStandOff);
+    for (unsigned i = 0; i < tile.variables; ++i) {
+      // So near a corner, the law along one axis says nothing.
+      if ((thin >> i & 1U) == 0 && steps_between(tile.box[i].low, tile.box[i].high) < 1e9)
+        return kLeast;
+    }
+    if (!further) return kLeast;
+    const double near = log_shell(beside, thin, encloser);
+    const double fall_per_halving = (log_shell(*further, thin, encloser) - near) / 4;
+    if (!(std::abs(near) < 1e6 && std::isfinite(fall_per_halving))) return kLeast;
+    if (fall_per_halving < -0.05) return kInfinity;
+    return std::max(kLeast, -maths::log(std::max(fall_per_halving, 1e-9)));
+  }
+
+  struct StandIn {
+    Tile tile;
+    unsigned rising = 0;
+  };
+
+  /// The heaviest tile like a thin one a little way off, as a pole may have one side only.
+  std::optional<StandIn> stand_in(const Tile& tile, BoxEncloser& encloser) const {
+    std::optional<StandIn> heaviest;
+    const unsigned thin = thin_axes(tile);
+    for (unsigned rising = 0; rising <= thin; ++rising) {
+      auto beside = (rising & ~thin) == 0 ? moved(tile, rising, kStandOff) : std::nullopt;
+      if (!beside) continue;
+      ceilings_.bound(*beside, encloser);
+      if (!heaviest || beside->log_mass > heaviest->tile.log_mass) heaviest = {*beside, rising};
+    }
+    return heaviest;
   }
 
   /// Gives a sliver the mass of its stand-in, with a margin.
   void estimate(Tile& tile, BoxEncloser& encloser) const {
     if (is_flat_ || tile.log_mass < kInfinity || thin_axes(tile) == 0) return;
-    const Tile beside = stand_in(tile, encloser);
+    const auto beside = stand_in(tile, encloser);
+    if (!beside) return;
+    const double margin = log_margin(tile, beside->tile, beside->rising, encloser);
     tile.is_sliver = true;
-    tile.log_mass = beside.log_mass + 3;
-    tile.gap = beside.gap;
+    tile.diverges = margin == kInfinity;
+    tile.log_mass = beside->tile.log_mass + margin;
+    tile.gap = beside->tile.gap;
     tile.noise = 0;
   }
 

@@ -5,6 +5,15 @@
 #include "drape/formula/maths.hpp"
 
 namespace drape {
+namespace {
+
+bool is_extreme(std::span<const Interval> box) {
+  return std::ranges::any_of(box, [](const Interval& side) {
+    return side.largest_size() > 1e30 || side.largest_size() < 1e-30;
+  });
+}
+
+}  // namespace
 
 std::optional<double> cut_point(Domain side) {
   const auto middle = split_point(side.low, side.high);
@@ -31,12 +40,7 @@ double IntervalCeilings::top(std::span<const Interval> box, BoxEncloser& enclose
 
 double IntervalCeilings::at_extremes(std::span<const Interval> box, double top,
                                      BoxEncloser& encloser) const {
-  const auto is_extreme = [](auto& side) {
-    return side.largest_size() > 1e30 || side.largest_size() < 1e-30;
-  };
-  return std::ranges::any_of(box, is_extreme)
-             ? std::min(top, encloser.across(*far_slice_, box).back().high)
-             : top;
+  return is_extreme(box) ? std::min(top, encloser.across(*far_slice_, box).back().high) : top;
 }
 
 void IntervalCeilings::bound(Tile& tile, BoxEncloser& encloser) const {
@@ -66,6 +70,7 @@ void IntervalCeilings::bound(Tile& tile, BoxEncloser& encloser) const {
   // A middle that lies on a jump is wide, but no sign of noise.
   if (!is_smooth && tile.noise > 1e-6)
     tile.noise = std::min(tile.noise, noise_off_centre(tile, encloser));
+  tile.overflows = tile.noise == 1 && is_extreme(box);
   tile.gap = 1 - tile.floor;
   choose_axes(tile, gradient);
   tile.is_undefined =
@@ -73,9 +78,7 @@ void IntervalCeilings::bound(Tile& tile, BoxEncloser& encloser) const {
 }
 
 double IntervalCeilings::noise_off_centre(const Tile& tile, BoxEncloser& encloser) const {
-  std::array<Interval, kMaxVariables> point;
-  for (unsigned i = 0; i < tile.variables; ++i)
-    point[i] = Interval::point(tile.box[i].low + tile.width(i) / std::sqrt(kPi + i));
+  const auto point = tile.off_centre();
   const Interval value = encloser.at_middle(*slice_, std::span(point).first(tile.variables)).back();
   return value.partial ? 0 : value.width();
 }

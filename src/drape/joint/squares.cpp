@@ -66,7 +66,13 @@ std::optional<Completion> completion_of(const Quadratic& form, double most_loss)
 std::optional<Expr> as_squares(const Algebra& algebra, const std::vector<Summand>& terms,
                                double most_loss, Recorder& recorder) {
   Quadratic form;
-  for (const auto& [node, factor] : terms) form.add(algebra.quadratic(node), factor);
+  for (const auto& [node, factor] : terms) {
+    Quadratic term;
+    term.add(algebra.quadratic(node), factor);
+    // It has underflowed.
+    if (algebra.degree(node) == 2 && term.square == Matrix{}) return {};
+    form.add(term, 1);
+  }
   const auto completion = completion_of(form, most_loss);
   if (!completion) return {};
   const auto& [bent, sign, lower] = *completion;
@@ -86,7 +92,8 @@ std::optional<Expr> as_squares(const Algebra& algebra, const std::vector<Summand
     return Expr::variable(recorder, static_cast<int>(i)) - centre[i];
   };
   const double least = form.constant - sign * dot(shifts, shifts);
-  Expr total = std::abs(least) > 8 * kEpsilon * size ? least : 0;
+  // Terms that were typed about their centre leave nothing but rounding there.
+  Expr total = size < 1e-12 && std::abs(least) < 8 * kEpsilon * size ? 0 : least;
   for (unsigned i = 0; i < kMaxVariables; ++i) {
     if (form.square[i] == Vector{}) total += times(form.linear[i], offset(i));
   }

@@ -16,6 +16,13 @@ Vector Tile::middle() const {
   return point;
 }
 
+std::array<Interval, kMaxVariables> Tile::off_centre() const {
+  std::array<Interval, kMaxVariables> point;
+  for (unsigned i = 0; i < variables; ++i)
+    point[i] = Interval::point(box[i].low + width(i) / std::sqrt(kPi + i));
+  return point;
+}
+
 Side Tile::side(unsigned axis) const {
   if (slopes[axis] == 0) return {box[axis].low, width(axis), 0};
   return {anchor(axis), 1 / slopes[axis], maths::expm1(-std::abs(slopes[axis]) * width(axis))};

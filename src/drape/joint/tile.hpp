@@ -19,6 +19,10 @@ struct Tile {
   bool is_undefined = false;
   /// It is unbounded and a few doubles thick, as at a pole. `log_mass` is then an estimate.
   bool is_sliver = false;
+  /// A sliver toward which the density grows too fast to be integrable.
+  bool diverges = false;
+  /// The formula, as samples evaluate it, leaves the range of doubles here.
+  bool overflows = false;
   std::array<Domain, kMaxVariables> box;
   double log_jacobian = 0;
   /// The plane, by its slopes and its value at the corner where it is highest.
@@ -40,11 +44,15 @@ struct Tile {
   double width(unsigned axis) const { return box[axis].high - box[axis].low; }
   double anchor(unsigned axis) const { return slopes[axis] > 0 ? box[axis].high : box[axis].low; }
   Vector middle() const;
+  /// A point that no jump or pole is likely to pass through.
+  std::array<Interval, kMaxVariables> off_centre() const;
   Side side(unsigned axis) const;
   /// The mean and the standard deviation of the ceiling's mass along an axis.
   std::pair<double, double> moments(unsigned axis) const;
   /// The ceiling has not died away at some infinite end.
   bool reaches_far() const;
+  /// No sample comes from it, so its mass must be negligible.
+  bool is_left_out() const { return is_sliver || overflows; }
 
   /// Takes the plane through `value` at `point` with any of the `gradient`'s slopes as an upper
   /// bound, and returns the range by which those slopes stray from its own.

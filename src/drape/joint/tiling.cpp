@@ -74,12 +74,14 @@ class Tiler {
 
   /// A tile at an infinite end or a pole must come down much further, as its mass is unproved.
   static double log_gap_of(const Tile& tile) {
-    return tile.log_mass +
-           ((tile.is_sliver || tile.reaches_far()) && tile.gap > 0.5 ? 16 : maths::log(tile.gap));
+    return tile.log_mass + ((tile.is_left_out() || tile.reaches_far()) && tile.gap > 0.5
+                                ? 16
+                                : maths::log(tile.gap));
   }
 
   void add(const Tile& tile, std::size_t index) {
     if (tile.is_undefined) refuse_undefined(names_, tile);
+    if (tile.diverges) refuse_pole(tile);
     if (index == tiles_.size()) tiles_.emplace_back();
     tiles_[index] = tile;
     if (tile.log_mass > -kInfinity && tile.gap > 0) queue_.push({log_gap_of(tile), index});
@@ -162,10 +164,17 @@ class Tiler {
                              [&](auto& a, auto& b) { return key(a) < key(b); });
   }
 
+  [[noreturn]] void refuse_pole(const Tile& tile) const {
+    throw Refusal(
+        fmt::format("the pole at {} holds infinite mass, or too much within rounding distance for "
+                    "doubles to resolve.\nKeep the domain away from it.",
+                    place(tile)));
+  }
+
   Tiling judged() {
     const auto whole = [](const Tile& /*tile*/) { return 1.0; };
     const auto far = [](const Tile& tile) { return tile.reaches_far() ? 1.0 : 0.0; };
-    const auto sliver = [](const Tile& tile) { return tile.is_sliver ? 1.0 : 0.0; };
+    const auto left_out = [](const Tile& tile) { return tile.is_left_out() ? 1.0 : 0.0; };
     const auto noise = [](const Tile& tile) {
       return tile.noise * (tile.gap > 0 ? 1 - tile.gap : 1);
     };
@@ -185,20 +194,22 @@ class Tiler {
                       "domain finite ends, or check the formula's signs.",
                       place(heaviest(far))));
     }
-    if (share(sum(sliver)) > kMostUnproved) {
-      throw Refusal(
-          fmt::format("the pole at {} holds infinite mass, or too much within rounding distance "
-                      "for doubles to resolve.\nKeep the domain away from it.",
-                      place(heaviest(sliver))));
+    if (share(sum(left_out)) > kMostUnproved) {
+      const Tile& worst = heaviest(left_out);
+      if (worst.is_sliver) refuse_pole(worst);
+      throw Refusal(fmt::format(
+          "the formula overflows, underflows or cancels near {}, where there may be mass.\nRescale "
+          "the variables and the data to be nearer 1, or narrow the domain.",
+          place(worst)));
     }
     if (share(sum(noise)) > kMostNoise) refuse_noise(place(heaviest(noise)));
     const double slack = 1e-9 + 8 * kEpsilon * std::abs(log_mass);
     Tiling result{{},
                   sum([](const Tile& tile) { return tile.floor; }) - slack,
                   log_mass + slack,
-                  share(sum(far)) + share(sum(sliver))};
-    std::erase_if(tiles_,
-                  [](const Tile& tile) { return tile.log_mass == -kInfinity || tile.is_sliver; });
+                  share(sum(far)) + share(sum(left_out))};
+    std::erase_if(
+        tiles_, [](const Tile& tile) { return tile.log_mass == -kInfinity || tile.is_left_out(); });
     result.tiles = std::move(tiles_);
     return result;
   }

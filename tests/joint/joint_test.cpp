@@ -77,6 +77,14 @@ TEST(Joint, ClosesInOnAPoleAtACorner) {
   EXPECT_GT(row_p_value(copula, [](const double* x) { return x[0]; }), kFalseAlarm);
 }
 
+TEST(Joint, TakesAnInverseSquareRootPoleAwayFromZero) {
+  // The last factor integrates to 1 over y, whatever x is.
+  const Sampler sampler(Joint{"(1-x)^-0.5*(1+x*(2*y-1))", {{"x", {0, 1}}, {"y", {0, 1}}}});
+  EXPECT_GT(row_p_value(sampler, [](const double* x) { return std::sqrt(1 - x[0]); }), kFalseAlarm);
+  // The mass within one double of the pole.
+  EXPECT_GT(sampler.facts().unproved_mass, 1e-8);
+}
+
 TEST(Joint, RefusesPolesThatAreOneSidedOrFaint) {
   for (const char* text : {"where(x>0.7, 1/(x-0.7), 1) + y", "where(x<0.3, (0.3-x)^-0.9, 1) + y",
                            "1e-8/x + y", "1e-30/(1-x)^2 + y"}) {

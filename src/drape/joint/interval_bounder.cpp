@@ -135,20 +135,21 @@ class IntervalBounder final : public Bounder {
   /// tile further off.
   double log_margin(const Tile& tile, const Tile& beside, unsigned rising,
                     BoxEncloser& encloser) const {
-    constexpr double kLeast = 3;
+    constexpr double kLawless = 3;
     const unsigned thin = thin_axes(tile);
     const auto further = moved(tile, rising, 16 * kStandOff);
     for (unsigned i = 0; i < tile.variables; ++i) {
       // So near a corner, the law along one axis says nothing.
       if ((thin >> i & 1U) == 0 && steps_between(tile.box[i].low, tile.box[i].high) < 1e9)
-        return kLeast;
+        return kLawless;
     }
-    if (!further) return kLeast;
+    if (!further) return kLawless;
     const double near = log_shell(beside, thin, encloser);
     const double fall_per_halving = (log_shell(*further, thin, encloser) - near) / 4;
-    if (!(std::abs(near) < 1e6 && std::isfinite(fall_per_halving))) return kLeast;
+    if (!(std::abs(near) < 1e6 && std::isfinite(fall_per_halving))) return kLawless;
     if (fall_per_halving < -0.05) return kInfinity;
-    return std::max(kLeast, -maths::log(std::max(fall_per_halving, 1e-9)));
+    // Twice the sum of all the shells inside the stand-in, and no less than the stand-in itself.
+    return std::max(maths::log(2 / (maths::exp(std::max(fall_per_halving, 1e-9)) - 1)), 0.0);
   }
 
   struct StandIn {

@@ -189,8 +189,7 @@ drape_status drape_sampler_facts(const drape_sampler* sampler, drape_facts* fact
 drape_status drape_sampler_fingerprint(const drape_sampler* sampler, int type, uint64_t hash[2]) {
   return guarded([&] {
     const Sampler& source = non_null(sampler, "the sampler")->sampler;
-    const drape::Block block =
-        drape::c::is_float(type) ? source.fingerprint<float>() : source.fingerprint<double>();
+    const drape::Block block = source.plan_fingerprint(drape::c::is_float(type));
     non_null(hash, "the place for the hash")[0] = block.low;
     hash[1] = block.high;
   });

@@ -70,7 +70,7 @@ Contender time_one(const DensityOptions& density, const std::vector<Backend>& ba
     const Stopwatch watch;
     const Sampler sampler = make_sampler(density);
     // Each type has a plan of its own, which is part of the set-up.
-    options.floats ? sampler.fingerprint<float>() : sampler.fingerprint();
+    sampler.plan_fingerprint(options.floats);
     contender.setup_seconds = watch.seconds();
     contender.facts = sampler.facts();
     for (const Backend backend : backends_for(sampler, backends))

@@ -38,8 +38,7 @@ void sample(const SampleOptions& options, Team& team) {
   const Stopwatch setup;
   const Sampler sampler = make_sampler(options, survey.parameters);
   // Each type has a plan of its own, which is part of the set-up.
-  options.type_for(sampler) == NumberType::kFloat ? sampler.fingerprint<float>()
-                                                  : sampler.fingerprint();
+  sampler.plan_fingerprint(options.type_for(sampler) == NumberType::kFloat);
   const double setup_seconds = setup.seconds();
   const Slice slice = agree_on_slice(team, sampler, options, count, survey.hash);
 

@@ -38,8 +38,7 @@ Slice agree_on_slice(Team& team, const Sampler& sampler, const SampleOptions& op
                "their options");
   require_same(team, std::to_string(given_hash), "the values of --given");
   const NumberType type = options.type_for(sampler);
-  const Block fingerprint =
-      type == NumberType::kFloat ? sampler.fingerprint<float>() : sampler.fingerprint();
+  const Block fingerprint = sampler.plan_fingerprint(type == NumberType::kFloat);
   require_same(team, {reinterpret_cast<const char*>(&fingerprint), sizeof(fingerprint)},
                "their samplers");
 

@@ -185,9 +185,9 @@ class Sampler {
 
   /// The internals, for drape's own tests and tools.
   const Model& model() const { return *model_; }
+  Block plan_fingerprint(bool floats) const;
 
  private:
-  Block plan_fingerprint(bool floats) const;
   SinglePlan single_plan(bool floats, bool on_device, bool has_function) const;
   Report fill_any(const Output& out, bool on_device, const Draw& draw, CudaStream stream) const;
   void enqueue_device(const Output& out, const Draw& draw, const DeviceStatus& status,

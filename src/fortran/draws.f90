@@ -16,38 +16,25 @@ submodule(drape) drape_draws
 contains
 
   module procedure fill_double
-    type(c_ptr) :: out
-
-    out = c_null_ptr
-    if (size(x, kind=c_size_t) > 0) out = c_loc(x)
-    call fill_host(drape_double, self, out, shape(x, c_size_t), seed, stream, offset, &
-                   given, backend, threads, proposals, stat, errmsg)
+    call fill_host(drape_double, self, x, seed, stream, offset, given, backend, threads, &
+                   proposals, stat, errmsg)
   end procedure
 
   module procedure fill_float
-    type(c_ptr) :: out
-
-    out = c_null_ptr
-    if (size(x, kind=c_size_t) > 0) out = c_loc(x)
-    call fill_host(drape_float, self, out, shape(x, c_size_t), seed, stream, offset, &
-                   given, backend, threads, proposals, stat, errmsg)
+    call fill_host(drape_float, self, x, seed, stream, offset, given, backend, threads, &
+                   proposals, stat, errmsg)
   end procedure
 
   module procedure fill_int64
-    type(c_ptr) :: out
-
-    out = c_null_ptr
-    if (size(x, kind=c_size_t) > 0) out = c_loc(x)
-    call fill_host(drape_int64, self, out, shape(x, c_size_t), seed, stream, offset, &
-                   given, backend, threads, proposals, stat, errmsg)
+    call fill_host(drape_int64, self, x, seed, stream, offset, given, backend, threads, &
+                   proposals, stat, errmsg)
   end procedure
 
-  subroutine fill_host(sample_type, sampler, out, extents, seed, stream, offset, given, backend, &
+  subroutine fill_host(sample_type, sampler, x, seed, stream, offset, given, backend, &
                        threads, proposals, stat, errmsg)
     integer, intent(in) :: sample_type
     class(drape_sampler), intent(in) :: sampler
-    type(c_ptr), intent(in) :: out
-    integer(c_size_t), intent(in) :: extents(:)
+    type(*), intent(inout), target :: x(..)
     integer(c_int64_t), intent(in), optional :: seed, stream, offset
     real(c_double), intent(in), target, optional :: given(..)
     character(*), intent(in), optional :: backend
@@ -56,9 +43,13 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(request), target :: job
-    integer(c_size_t) :: count, variables
+    type(c_ptr) :: out
+    integer(c_size_t) :: extents(rank(x)), count, variables
     integer(c_int) :: status
 
+    out = c_null_ptr
+    if (size(x, kind=c_size_t) > 0) out = c_loc(x)
+    extents = shape(x, c_size_t)
     count = product(extents)
     variables = 0
     status = drape_sampler_variables(sampler%handle, variables)

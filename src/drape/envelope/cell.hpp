@@ -31,6 +31,7 @@ struct Cell {
 
   /// A cell with equal ends is an atom: mass that belongs to one double.
   double width() const { return high > low ? high - low : 1; }
+  double gap() const { return ceiling.mean() - floor.mean(); }
   /// The log of the mass under a height of 1.
   double log_unit() const;
 };

@@ -79,7 +79,7 @@ Span bound_span(const std::vector<Knot>& knots, std::size_t index, Domain suppor
     Cell cell = make_cell(low, high, floor, ceiling);
     cell.noise = noise;
     const double log_unit = cell.log_unit();
-    gap.add(log_unit, cell.ceiling.mean() - cell.floor.mean());
+    gap.add(log_unit, cell.gap());
     mass.add(log_unit, cell.ceiling.mean());
     span.cells.push_back(cell);
   }

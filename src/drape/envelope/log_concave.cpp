@@ -154,8 +154,7 @@ class Adapter {
     const Cell* chosen = &span.cells.front();
     for (const Cell& cell : span.cells) {
       chosen = &cell;
-      share -=
-          maths::exp(cell.log_unit() - span.log_gap) * (cell.ceiling.mean() - cell.floor.mean());
+      share -= maths::exp(cell.log_unit() - span.log_gap) * cell.gap();
       if (!(share > 0)) break;
     }
     const double x = chosen->low + uniforms() * chosen->width();

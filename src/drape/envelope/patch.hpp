@@ -26,7 +26,7 @@ struct Patch {
   /// No split can narrow the gap: the ends are neighbouring doubles, or rounding dominates.
   bool is_stuck = false;
 
-  double gap() const { return cell.ceiling.mean() - cell.floor.mean(); }
+  double gap() const { return cell.gap(); }
   double closable_gap() const { return (gap() - slack) * urgency; }
   bool is_unbounded() const { return cell.log_scale == kInfinity; }
   double highest_end() const { return std::max(at_low.high, at_high.high); }

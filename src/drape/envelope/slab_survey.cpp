@@ -11,8 +11,7 @@ namespace {
 
 Tape tilted_tape(const Tape& log_density, int parameters) {
   Recorder recorder;
-  std::vector<Expr> variables;
-  for (int i = 0; i <= 3 * parameters; ++i) variables.push_back(Expr::variable(recorder, i));
+  const std::vector<Expr> variables = variables_in(recorder, 3 * parameters + 1);
   Expr result = replay(log_density, recorder, variables);
   for (int i = 1; i <= parameters; ++i) {
     result -= variables[2 * parameters + i] * (variables[i] - variables[parameters + i]);

@@ -61,8 +61,6 @@ Cell cell_on(const TableData& table, std::size_t segment, double low, double hig
   return cell;
 }
 
-double gap_of(const Cell& cell) { return cell.ceiling.mean() - cell.floor.mean(); }
-
 void require_digits(const Cell& cell, const std::string& variable) {
   if (cell.log_scale >= maths::log(kLeastScale)) return;
   throw Refusal(
@@ -96,7 +94,7 @@ Cover cover_table(const TableData& table, Domain domain, const std::string& vari
     std::vector<Cell> finer;
     for (const Cell& cell : cells) {
       const auto middle = split_point(cell.low, cell.high);
-      if (middle && cell.log_unit() + maths::log(gap_of(cell)) > allowed) {
+      if (middle && cell.log_unit() + maths::log(cell.gap()) > allowed) {
         require_digits(cell, variable);
         const std::size_t segment = table.cell_of(0, cell.low);
         finer.push_back(cell_on(table, segment, cell.low, *middle, variable));

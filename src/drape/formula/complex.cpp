@@ -10,7 +10,6 @@ namespace {
 constexpr double kLargestExpandedPower = 8;
 
 /// A part that is absent stays absent.
-Expr times(const Expr& a, const Expr& b) { return a.is(0) || b.is(0) ? 0 : a * b; }
 Expr over(const Expr& a, const Expr& b) { return a.is(0) ? 0 : a / b; }
 
 Expr norm_of(const Complex& a) { return a.norm ? *a.norm : pow(a.re, 2) + pow(a.im, 2); }

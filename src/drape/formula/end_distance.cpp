@@ -29,7 +29,7 @@ Expr over(const Expr& a, const Expr& b) {
   return is_same(a, -b) ? -1 : a / b;
 }
 
-Expr times(const Expr& a, const Expr& b) {
+Expr reduced_product(const Expr& a, const Expr& b) {
   if (a.is(0) || b.is(0)) return 0;
   for (const auto& [factor, quotient] : {std::pair(a, b), std::pair(b, a)}) {
     if (quotient.op() == Op::kDiv && is_same(quotient.operand(1), factor))
@@ -48,17 +48,19 @@ std::optional<Change> change_of(Op op, const Change& a, const Change& b, const E
     case Op::kAdd: return Change{plus(a.at_end, b.at_end), a.by + b.by};
     case Op::kSub: return Change{minus(a.at_end, b.at_end), a.by - b.by};
     case Op::kNeg: return Change{-a.at_end, -a.by};
-    case Op::kMul: return Change{times(a.at_end, b.at_end), times(a.by, v) + times(a.at_end, b.by)};
+    case Op::kMul:
+      return Change{reduced_product(a.at_end, b.at_end),
+                    reduced_product(a.by, v) + reduced_product(a.at_end, b.by)};
     case Op::kDiv: {
       // A divisor that may be zero at the end leaves no value there to measure from.
       if (!b.by.is(0) && !(b.at_end.constant().value_or(0) != 0 || is_same(a.at_end, b.at_end)))
         return {};
       const Expr at_end = over(a.at_end, b.at_end);
-      return Change{at_end, over(a.by - times(at_end, b.by), v)};
+      return Change{at_end, over(a.by - reduced_product(at_end, b.by), v)};
     }
     case Op::kWholePower:
       if (!v.is(2)) return {};
-      return Change{pow(unsigned_part(a.at_end), 2), times(a.by, u + a.at_end)};
+      return Change{pow(unsigned_part(a.at_end), 2), reduced_product(a.by, u + a.at_end)};
     case Op::kCos:
       return Change{cos(unsigned_part(a.at_end)), -2 * sin((u + a.at_end) / 2) * sin(a.by / 2)};
     default: return {};

@@ -174,6 +174,12 @@ Expr copy_node(Node node, Recorder& recorder, std::span<const Expr> made) {
   return {recorder, recorder.add(node)};
 }
 
+std::vector<Expr> variables_in(Recorder& recorder, unsigned count) {
+  std::vector<Expr> variables(count);
+  for (unsigned i = 0; i < count; ++i) variables[i] = Expr::variable(recorder, static_cast<int>(i));
+  return variables;
+}
+
 std::vector<Expr> copy_nodes(const Tape& tape, Recorder& recorder) {
   std::vector<Expr> copies;
   copies.reserve(tape.size());

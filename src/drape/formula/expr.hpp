@@ -53,6 +53,9 @@ Expr remake(const Node& node, Recorder& recorder, std::span<const Expr> made);
 /// As `remake`, but nothing folds: the node keeps its op.
 Expr copy_node(Node node, Recorder& recorder, std::span<const Expr> made);
 
+/// Variables 0 to `count` - 1.
+std::vector<Expr> variables_in(Recorder& recorder, unsigned count);
+
 /// Copies `tape` into `recorder` node for node, and returns the copies.
 std::vector<Expr> copy_nodes(const Tape& tape, Recorder& recorder);
 
@@ -69,6 +72,9 @@ inline Expr& operator+=(Expr& a, const Expr& b) { return a = a + b; }
 inline Expr& operator-=(Expr& a, const Expr& b) { return a = a - b; }
 inline Expr& operator*=(Expr& a, const Expr& b) { return a = a * b; }
 inline Expr& operator/=(Expr& a, const Expr& b) { return a = a / b; }
+
+/// a*b, which is plainly 0 if either is.
+inline Expr times(const Expr& a, const Expr& b) { return a.is(0) || b.is(0) ? 0 : a * b; }
 
 inline Expr less(const Expr& a, const Expr& b) { return apply(Op::kLess, a, b); }
 inline Expr less_equal(const Expr& a, const Expr& b) { return apply(Op::kLessEqual, a, b); }

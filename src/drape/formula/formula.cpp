@@ -54,10 +54,7 @@ Formula::Formula(const std::function<Expr(std::span<const Expr>)>& function,
     : variables_(std::move(variables)) {
   const DefaultFloatMode mode;
   Recorder recorder;
-  std::vector<Expr> arguments(variables_.size());
-  for (std::size_t i = 0; i < arguments.size(); ++i)
-    arguments[i] = Expr::variable(recorder, static_cast<int>(i));
-  keep(recorder, function(arguments));
+  keep(recorder, function(variables_in(recorder, static_cast<unsigned>(variables_.size()))));
 }
 
 void Formula::keep(Recorder& recorder, const Expr& result) {

@@ -4,12 +4,6 @@
 
 namespace drape {
 
-std::vector<Expr> variables_in(Recorder& recorder, unsigned count) {
-  std::vector<Expr> variables(count);
-  for (unsigned i = 0; i < count; ++i) variables[i] = Expr::variable(recorder, static_cast<int>(i));
-  return variables;
-}
-
 Substitution make_substitution(Recorder& recorder, std::vector<Variable> variables,
                                const Expr& log_density, const std::vector<Expr>& originals) {
   const NodeId root = log_density.id_in(recorder);

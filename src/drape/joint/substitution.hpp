@@ -31,15 +31,9 @@ std::optional<Substitution> total_and_shares(const Problem& problem);
 /// For variables that enter through their logs alone: those logs.
 std::optional<Substitution> logarithms(const Problem& problem);
 
-/// Variables 0 to `count` - 1.
-std::vector<Expr> variables_in(Recorder& recorder, unsigned count);
-
 /// Terms of `log_density` that cancel are left out.
 Substitution make_substitution(Recorder& recorder, std::vector<Variable> variables,
                                const Expr& log_density, const std::vector<Expr>& originals);
-
-/// a*b, which is plainly 0 if either is.
-inline Expr times(const Expr& a, const Expr& b) { return a.is(0) || b.is(0) ? 0 : a * b; }
 
 /// Beyond this loss in solving for the old variables, their last digits would be noise.
 inline constexpr double kWorstCancellation = 1e7;

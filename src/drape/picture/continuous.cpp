@@ -30,8 +30,7 @@ double log_envelope_at(const Model& model, double x) {
 }
 
 double log_mass_of(const Model& model, double acceptance) {
-  if (!model.cover.cells.empty() && model.view.source != Source::kBeneath)
-    return model.cover.log_mass;
+  if (model.knows_mass()) return model.cover.log_mass;
   const double log_area = model.has_envelope() ? model.plan(false).envelope.log_area : 0;
   return model.view.log_bound + log_area + std::log(acceptance);
 }

@@ -68,8 +68,8 @@ Panel discrete_panel(const Model& model, std::span<const double> sorted, PlotAxi
   for (std::size_t i = 0; i <= bins && model.is_whole(); ++i)
     panel.edges[i] = axis.low + per_bin * static_cast<double>(i);
   panel.label = per_bin > 1 || !model.is_whole() ? "probability of a bar" : "probability";
-  panel.curve = model.program.instructions().empty() ? chances_of_weights(model.discrete, panel)
-                                                     : chances_of_formula(model, panel, per_bin);
+  panel.curve = model.is_list() ? chances_of_weights(model.discrete, panel)
+                                : chances_of_formula(model, panel, per_bin);
   for (const double chance : panel.curve.y) panel.top = std::max(panel.top, 1.08 * chance);
   return panel;
 }

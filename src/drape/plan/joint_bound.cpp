@@ -95,9 +95,7 @@ std::vector<Interval> require_within(const Model& model, const Tape& log_density
 /// log f - log g.
 Tape log_ratio_of(const Model& model, const Tape& log_density, const JointProposal& proposal) {
   Recorder recorder;
-  std::vector<Expr> x;
-  for (unsigned i = 0; i < model.variables; ++i)
-    x.push_back(Expr::variable(recorder, static_cast<int>(i)));
+  const std::vector<Expr> x = variables_in(recorder, model.variables);
   Expr log_g = 0;
   for (const Domain& side : proposal.sides) log_g -= log(Expr(side.high - side.low));
   if (proposal.law) {

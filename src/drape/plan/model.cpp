@@ -151,8 +151,7 @@ void finish_joint(Plan& plan, const JointTables& tables) {
 
 std::unique_ptr<Plan> Model::make_plan(bool floats) const {
   // The cells of a formula above the density say nothing of where the density's own mass is.
-  const bool knows_mass = !cover.cells.empty() && view.source != Source::kBeneath;
-  if (floats && knows_mass) require_float_range(cover);
+  if (floats && knows_mass()) require_float_range(cover);
   const bool is_discrete = view.source == Source::kDiscrete;
   const Domain range = is_discrete ? discrete_range(*this, floats)
                                    : (floats ? float_part(view.domain) : view.domain);
@@ -180,7 +179,7 @@ std::unique_ptr<Plan> Model::make_plan(bool floats) const {
   plan->finish = {.floats = floats,
                   .low = range.low,
                   .high = range.high,
-                  .widest = floats && !knows_mass && !is_discrete ? kLargestFloat : kLargest,
+                  .widest = floats && !knows_mass() && !is_discrete ? kLargestFloat : kLargest,
                   .max_attempts = static_cast<std::uint32_t>(attempts)};
   if (view.source == Source::kJoint || is_substituted) finish_joint(*plan, joint);
   plan->fingerprint = fingerprint_of(*plan);

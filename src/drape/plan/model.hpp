@@ -99,6 +99,12 @@ class Model {
     return part.model->plan(floats && !is_substituted);
   }
   bool is_whole() const { return view.source == Source::kDiscrete && discrete.is_whole; }
+  /// A discrete law from weights, which has no formula.
+  bool is_list() const {
+    return view.source == Source::kDiscrete && program.instructions().empty();
+  }
+  /// `cover` is that of the density itself.
+  bool knows_mass() const { return !cover.cells.empty() && view.source != Source::kBeneath; }
   bool is_opaque() const { return static_cast<bool>(function); }
   bool has_envelope() const {
     return view.source == Source::kEnvelope || view.source == Source::kBeneath;

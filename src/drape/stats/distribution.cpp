@@ -18,9 +18,7 @@ const Model& checkable(const Model& model) {
         "its marginal density.",
         model.variables));
   }
-  const bool is_list =
-      model.view.source == Source::kDiscrete && model.program.instructions().empty();
-  if (is_list || model.is_opaque() || model.view.source == Source::kFamily)
+  if (model.is_list() || model.is_opaque() || model.view.source == Source::kFamily)
     throw Refusal("samples are checked against a formula or a table, without parameters");
   return model;
 }

@@ -169,8 +169,8 @@ TEST_F(OnGpu, EnqueueCanBeCapturedOnFirstUse) {
   const Sampler sampler("dgamma(x,3)");
   const DeviceArray<double> out(10'000);
   const DeviceStatus status;
-  run_as_graph(
-      [&](CudaStream stream) { sampler.enqueue(out.span(), {.seed = 4}, status, stream); });
+  run_as_graph([&](CudaStream stream) { sampler.enqueue(out.span(), {.seed = 4}, status, stream); },
+               [&] { EXPECT_TRUE(std::isnan(out.read()[0])); });
   std::vector<double> expected(10'000);
   EXPECT_EQ(sampler.collect(status), sampler.fill(std::span(expected), {.seed = 4}).proposals);
   EXPECT_EQ(out.read(), expected);

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <cstdlib>
+#include <functional>
 
 #include "drape/cuda/runtime.hpp"
 #include "support/joint_samplers.hpp"
@@ -51,9 +52,10 @@ class DeviceArray {
   std::shared_ptr<Real> memory_;
 };
 
-/// Captures what `enqueue(stream)` does, and runs that graph to its end.
+/// Captures what `enqueue(stream)` does, calls `before_launch`, and runs that graph to its end.
 template <class Enqueue>
-void run_as_graph(Enqueue enqueue) {
+void run_as_graph(
+    Enqueue enqueue, const std::function<void()>& before_launch = [] {}) {
   cudaStream_t stream = nullptr;
   cudaGraph_t graph = nullptr;
   cudaGraphExec_t executable = nullptr;
@@ -61,6 +63,7 @@ void run_as_graph(Enqueue enqueue) {
   ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
   enqueue(stream);
   ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
+  before_launch();
   ASSERT_EQ(cudaGraphInstantiate(&executable, graph), cudaSuccess);
   std::size_t nodes = 0;
   ASSERT_EQ(cudaGraphGetNodes(graph, nullptr, &nodes), cudaSuccess);

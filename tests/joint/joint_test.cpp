@@ -167,6 +167,22 @@ TEST(Joint, ReachesTenVariablesWhenLogConcave) {
             kFalseAlarm);
 }
 
+TEST(Joint, ReachesTenVariablesInAChainWithKinks) {
+  Joint chain{[](auto a, auto b, auto c, auto d, auto e, auto f, auto g, auto h, auto i, auto j) {
+                return -abs(a) - abs(b - a) - abs(c - b) - abs(d - c) - abs(e - d) - abs(f - e) -
+                       abs(g - f) - abs(h - g) - abs(i - h) - pow(j - i, 2) / 2;
+              },
+              {},
+              true};
+  for (const char name : std::string("abcdefghij"))
+    chain.variables.push_back({std::string(1, name)});
+  chain.effort = 0.05;
+  const Sampler sampler(chain);
+  EXPECT_GT(sampler.facts().acceptance, 0.2);
+  EXPECT_GT(row_p_value(sampler, [](const double* x) { return normal_cdf(x[9] - x[8]); }),
+            kFalseAlarm);
+}
+
 TEST(Joint, FitsPlanesAlongMoreKinksThanVariables) {
   const Sampler sampler(
       Joint{.density = "-abs(a) - abs(b) - abs(c) - abs(d) - abs(f) - abs(g) - abs(a+b+c+d+f+g)",
